@@ -1,0 +1,108 @@
+"""Pooled connections whose every read obeys one deadline.
+
+A `requests` timeout is per read, so a reply that trickles in, headers or body, would outlive it.
+"""
+
+import http.client
+import io
+import os
+import socket
+import ssl
+import time
+from contextvars import ContextVar
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import requests.certs
+from requests import PreparedRequest
+from requests.adapters import HTTPAdapter
+from requests.utils import get_environ_proxies
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+IDLE_CONNECTIONS_PER_HOST = 1024
+
+# On the clock of time.monotonic().
+deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+def seconds_left() -> float:
+    left = (deadline.get() or 0) - time.monotonic()
+    if left <= 0:
+        raise TimeoutError
+    return left
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, sock: socket.socket) -> None:
+        self._socket = sock
+        # Through makefile, which keeps the socket open until the body is read.
+        self._stream = sock.makefile("rb", buffering=0)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        self._socket.settimeout(seconds_left())
+        return self._stream.readinto(buffer)
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
+
+
+class _Response(http.client.HTTPResponse):
+    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
+        super().__init__(sock, *args, **kwargs)
+        self.fp.close()
+        self.fp = io.BufferedReader(_Reader(sock), 32_768)
+
+
+class _HTTPConnection(HTTPConnection):
+    response_class = _Response
+
+
+class _HTTPSConnection(HTTPSConnection):
+    response_class = _Response
+
+
+@cache
+def _tls_context(bundle: str) -> ssl.SSLContext:
+    if Path(bundle).is_dir():
+        return ssl.create_default_context(capath=bundle)
+    return ssl.create_default_context(cafile=bundle)
+
+
+class Origin(HTTPAdapter):
+    """The connections to one scheme and host. With no session above it, it keeps no cookies and follows
+    no redirects, and the environment's proxies and certificates are read once rather than on each call."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(pool_connections=1, pool_maxsize=IDLE_CONNECTIONS_PER_HOST)
+        self.proxies = get_environ_proxies(url)
+        self._secure = url.lower().startswith("https")
+        self._pool: Any = None
+
+    def build_connection_pool_key_attributes(
+        self, request: PreparedRequest, verify: Any, cert: Any = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        if self._secure:
+            bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
+            options["ssl_context"] = _tls_context(bundle or requests.certs.where())  # type: ignore[attr-defined]
+        return host, options
+
+    def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
+        if self._pool is None:
+            pool = super().get_connection_with_tls_context(*args, **kwargs)
+            pool.ConnectionCls = _HTTPSConnection if pool.scheme == "https" else _HTTPConnection
+            self._pool = pool
+        return self._pool
+
+    def cert_verify(self, *args: Any, **kwargs: Any) -> None:
+        """The shared context verifies. Left to itself, each new connection would parse the whole bundle."""
+
+
+@lru_cache(maxsize=256)
+def origin(url: str) -> Origin:
+    return Origin(url)
