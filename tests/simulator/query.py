@@ -1,8 +1,10 @@
 """A query's text and the restrictions on its results."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import filterfalse
 
 OPERATOR = re.compile(r"\(*(-?)(site|filetype|ext|mime):([^\s()]+)\)*")
 PERIOD_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 31, "y": 365}
@@ -13,10 +15,19 @@ def ago(period, count=1):
     return datetime.now(UTC) - count * timedelta(days=PERIOD_DAYS[period[0]]) if period else None
 
 
-def under(row, domain):
-    """Whether a row is under a host, an ending such as `.gov` or `*.com`, or a host and path."""
-    host, _, path = domain.split("://")[-1].lstrip("*.").partition("/")
-    return f".{row.host}".endswith(f".{host.lower()}") and (not path or f"/{path}" in row.url)
+def under(domains):
+    """A test for rows under any of these: hosts, endings such as `.gov` or `*.com`, hosts with a path."""
+    paths = defaultdict(list)
+    for domain in domains:
+        host, _, path = domain.split("://")[-1].lstrip("*.").partition("/")
+        paths[host.lower()].append(f"/{path}")
+
+    def test(row):
+        labels = row.host.split(".")
+        endings = (".".join(labels[start:]) for start in range(len(labels)))
+        return any(path in row.url for ending in endings for path in paths.get(ending, ()))
+
+    return test
 
 
 @dataclass
@@ -66,13 +77,14 @@ class Query:
         self.since, self.until = since or self.since, until or self.until
         return self
 
-    def admits(self, row):
-        return (
-            all(any(under(row, domain) for domain in domains) for domains in self.include)
-            and not any(under(row, domain) for domain in self.exclude)
-            and (not self.file_types or str(row.url).rpartition(".")[2].lower() in self.file_types)
-            and self._in_time(row.date)
-        )
+    def select(self, rows):
+        for domains in self.include:
+            rows = filter(under(domains), rows)
+        if self.exclude:
+            rows = filterfalse(under(self.exclude), rows)
+        if self.file_types:
+            rows = (row for row in rows if str(row.url).rpartition(".")[2].lower() in self.file_types)
+        return (row for row in rows if self._in_time(row.date))
 
     def _in_time(self, date):
         if date is None:

@@ -44,7 +44,7 @@ class Exchange:
         """A slice of the matching rows, and whether more follow it."""
         rows = self.corpus.ranked(query.text, self.vendor)
         if not self.behaviour.ignore_filters:
-            rows = filter(query.admits, rows)
+            rows = query.select(rows)
         found = list(islice(rows, start, start + limit + 1))
         return found[:limit], len(found) > limit
 
