@@ -3,6 +3,8 @@
 from providers.base import Provider
 from providers.errors import Outcome, ProviderError
 from providers.features import DomainLimits, Features, Paging, Support
+from providers.locales import codes
+from providers.replies import dig, items, number
 from providers.settings import Setting, api_key
 from providers.transport import Request, Response
 from providers.types import Extracted, Found, Hit, Notice, Page, RateLimit, SearchOptions
@@ -26,4 +28,8 @@ __all__ = [
     "Setting",
     "Support",
     "api_key",
+    "codes",
+    "dig",
+    "items",
+    "number",
 ]

@@ -1,44 +1,33 @@
 """The plugin interface. A provider declares itself, builds requests, parses replies and names errors."""
 
-import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 from providers import transport
-from providers.dates import parse_date
 from providers.errors import Outcome, ProviderError
 from providers.features import Features, Support
 from providers.fitting import fit
-from providers.hosts import host_of_url, page_identity
+from providers.hosts import MAX_URL_LENGTH, page_identity
+from providers.locales import language_code
+from providers.replies import MALFORMED, MAX_TITLE_LENGTH, ReplyReader
 from providers.settings import Setting, common_settings
-from providers.text import Markup, plain_line, printable, printable_json
+from providers.text import plain_line, printable
 from providers.transport import Request, Response
-from providers.types import Extracted, Found, Hit, Notice, Page, RateLimit, SearchOptions
+from providers.types import Extracted, Found, Page, RateLimit, SearchOptions
 
-MAX_TITLE_LENGTH = 500
-MAX_SNIPPET_LENGTH = 2000
 # Shorter than any vendor's key, and likely to occur in results by chance.
 _SHORTEST_REAL_SECRET = 12
-_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
-_OUTCOME_OF_STATUS = {
-    401: Outcome.BAD_KEY,
-    402: Outcome.OUT_OF_CREDIT,
-    403: Outcome.BAD_KEY,
-    404: Outcome.UNAVAILABLE,
-    405: Outcome.UNAVAILABLE,
-    408: Outcome.TIMEOUT,
-    429: Outcome.RATE_LIMITED,
-}
+_ORDINARY_DOMAIN = re.compile(r"(?:(?!-)[a-z0-9-]+(?<!-)\.)+[a-z]{2,}")
 
 T = TypeVar("T")
 
 
-class Provider:
+class Provider(ReplyReader):
     """An instance holds one set of resolved settings, and is shared by threads."""
 
     id: ClassVar[str]
-    name: ClassVar[str]
     key_url: ClassVar[str | None] = None  # Where the vendor issues keys
     is_default: ClassVar[bool] = False
     own_settings: ClassVar[tuple[Setting, ...]] = ()
@@ -46,24 +35,26 @@ class Provider:
     list_price: ClassVar[float] = 0
     default_timeout: ClassVar[float] = 10
     default_cache_seconds: ClassVar[int] = 300
-    title_markup: ClassVar[Markup] = "text"
-    snippet_markup: ClassVar[Markup] = "text"
     urls_per_extraction: ClassVar[int] = 0  # 0: it does not extract
-    has_free_check: ClassVar[bool] = False  # `rate_limit_info` proves the key, at no cost
-    # Set either in __init__ where it depends on a setting.
+    max_url_length: ClassVar[int] = MAX_URL_LENGTH
+    # Set these in __init__ where they depend on a setting.
+    has_free_check: bool = False  # `rate_limit_info` proves the key, at no cost
     features: Features = Features()
     only_domains: tuple[str, ...] = ()
+    languages: Mapping[str, str] | None = None  # Closed lists, from our codes to the vendor's
+    regions: Mapping[str, str] | None = None
 
     def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
         """`settings` are cleaned values; those left out take their defaults."""
-        given = settings or {}
+        given = {name: value for name, value in (settings or {}).items() if value is not None}
         declared = self.declared_settings()
-        self.settings: dict[str, Any] = {name: s.default for name, s in declared.items()} | dict(given)
+        self.settings: dict[str, Any] = {name: s.default for name, s in declared.items()} | given
         if "timeoutSeconds" not in given:
             self.settings["timeoutSeconds"] = self.usual_timeout()
         self.base_url: str = self.settings["baseUrl"]
-        self._secrets = [given[name] for name, s in declared.items() if s.secret and given.get(name)]
-        self._long_secrets = [s for s in self._secrets if len(s) >= _SHORTEST_REAL_SECRET]
+        secrets = [given[name] for name, s in declared.items() if s.secret and given.get(name)]
+        self._secrets = transport.spellings(secrets)
+        self._long_secrets = transport.spellings([s for s in secrets if len(s) >= _SHORTEST_REAL_SECRET])
 
     # The declaration
 
@@ -104,21 +95,25 @@ class Provider:
 
     def supported_regions(self) -> list[str] | None:
         """ISO country codes, or None for any."""
-        return [] if self.features.region is Support.NONE else None
+        return _supported(self.features.region, self.regions)
 
     def supported_languages(self) -> list[str] | None:
         """Language tags, or None for any."""
-        return [] if self.features.language is Support.NONE else None
+        return _supported(self.features.language, self.languages)
 
     def locale(self, language: str | None, region: str | None) -> tuple[str | None, str | None]:
         """The vendor's codes for a language tag and a country; None for one that it cannot take."""
-        if language:
-            language = _if_listed(language.partition("-")[0], self.supported_languages())
-        return language, region and _if_listed(region, self.supported_regions())
+        if not language or self.features.language is Support.NONE:
+            language = None
+        else:
+            language = language_code(language, self.languages)
+        if not region or self.features.region is Support.NONE:
+            return language, None
+        return language, region if self.regions is None else self.regions.get(region)
 
     def domain_entry(self, domain: str) -> str | None:
         """A host or a bare suffix as the vendor's own lists take it; None if they do not."""
-        return domain if "." in domain else None
+        return domain if _ORDINARY_DOMAIN.fullmatch(domain) else None
 
     def escape_query(self, query: str) -> str:
         return query
@@ -134,6 +129,10 @@ class Provider:
     def at_our_price(self, list_usd: float) -> float:
         """A list price, scaled as `costPerSearch` scales the ordinary search."""
         return list_usd * float(self.settings["costPerSearch"]) / self.list_price
+
+    def at_most(self, list_usd: float) -> float:
+        """The bound for a vendor that states its charge in dollars, which no `costPerSearch` lowers."""
+        return max(list_usd, self.at_our_price(list_usd))
 
     # What a vendor's module writes
 
@@ -151,10 +150,6 @@ class Provider:
     def parse_extract(self, response: Response, urls: Sequence[str]) -> Extracted:
         raise NotImplementedError
 
-    def classify(self, response: Response) -> tuple[Outcome | None, object]:
-        """A failed reply's outcome (None: go by its status) and the vendor's message."""
-        return None, response.json_object().get("error")
-
     def rate_limit_info(self) -> RateLimit | None:
         """Ask the vendor's free account endpoint, where it has one."""
         return None
@@ -169,7 +164,12 @@ class Provider:
 
     def extract(self, urls: Sequence[str]) -> Extracted:
         """Up to `urls_per_extraction` pages. Each URL ends in `pages` or `failures`, spelled as asked."""
-        reply = self.call(self.extract_request(urls), lambda response: self.parse_extract(response, urls))
+        sent = [url for url in urls if len(url) <= self.max_url_length]
+        reply = Extracted(cost_usd=0)
+        if sent:
+            reply = self.call(self.extract_request(sent), lambda response: self.parse_extract(response, sent))
+        too_long = f"{self.name} takes addresses of at most {self.max_url_length:,} characters."
+        reply.failures |= {url: too_long for url in urls if url not in sent}
         respelled = {page_identity(url): page for url, page in reply.pages.items() if url not in urls}
         extracted = Extracted(cost_usd=reply.cost_usd)
         for url in urls:
@@ -178,9 +178,9 @@ class Provider:
                 page = respelled.get(page_identity(url))
             if page and isinstance(page.content, str) and page.content.strip():
                 title = plain_line(page.title, MAX_TITLE_LENGTH) or None
-                extracted.pages[url] = Page(printable(page.content), title)
+                extracted.pages[url] = Page(printable(page.content), title, page.truncated)
             else:
-                reason = self._message(reply.failures.get(url))
+                reason = self.message(reply.failures.get(url))
                 extracted.failures[url] = reason or f"{self.name} returned no content for this page."
         return extracted
 
@@ -190,94 +190,30 @@ class Provider:
             response.text = transport.redact(response.text, self._long_secrets)
             try:
                 return parse(response)
-            except _MALFORMED:
+            except MALFORMED:
                 raise ProviderError(Outcome.BAD_REPLY, status=response.status, maybe_billed=True) from None
         except ProviderError as error:
             error.provider_name = self.name
-            error.detail = self._message(error.detail)
+            error.detail = self.message(error.detail)
             raise
 
-    # Helpers for parsers
+    # Helpers for a vendor's module
 
-    def check(self, response: Response) -> Any:
-        """The JSON of a 2xx reply. Any other raises."""
-        if not 200 <= response.status < 300:
-            raise self.error(response)
-        return response.json()
+    def bearer(self, setting: str = "apiKey") -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.settings[setting]}"}
 
-    def error(self, response: Response) -> ProviderError:
-        try:
-            outcome, message = self.classify(response)
-        except _MALFORMED:
-            outcome, message = None, None
-        usual = Outcome.REJECTED if 400 <= response.status < 500 else Outcome.UNAVAILABLE
-        return ProviderError(
-            outcome or _OUTCOME_OF_STATUS.get(response.status, usual),
-            message if isinstance(message, str) and message else f"HTTP {response.status}.",
-            status=response.status,
-            retry_after=response.retry_after(),
-        )
+    def failure(self, outcome: Outcome, detail: str) -> ProviderError:
+        """An error to raise outside a parser, where `call` does not name the provider."""
+        error = ProviderError(outcome, self.message(detail))
+        error.provider_name = self.name
+        return error
 
-    def found(self, rows: object, read: Callable[[Any], Hit | None], **facts: Any) -> Found:
-        """Read each row, dropping the malformed; `read` returns None for a row that is no web result."""
-        if not isinstance(rows, list):
-            raise TypeError("The results are not a list.")
-        hits, malformed = [], 0
-        for row in rows:
-            try:
-                if hit := read(row):
-                    hits.append(hit)
-            except _MALFORMED:
-                malformed += 1
-        if malformed and not hits:
-            raise ProviderError(Outcome.BAD_REPLY, "no result has a usable address.", maybe_billed=True)
-        found = Found(hits, len(rows), **facts)
-        found.cost_usd = number(found.cost_usd)
-        found.total = None if (total := number(found.total)) is None else int(total)
-        found.related = [line for text in found.related if (line := plain_line(text, MAX_TITLE_LENGTH))]
-        found.metadata = printable_json(found.metadata)
-        if malformed:
-            message = f"{self.name} sent {malformed} result(s) without a usable address; they were left out."
-            found.notices.append(Notice("rows_dropped", message))
-        return found
-
-    def hit(
-        self,
-        url: Any,
-        title: object,
-        snippet: object,
-        *,
-        score: object = None,
-        date: object = None,
-        favicon: object = None,
-        metadata: dict[str, Any] | None = None,
-    ) -> Hit:
-        """A row's raw values, cleaned. Only a bad `url` makes the row malformed."""
-        url = url.strip().replace(" ", "%20")
-        host = host_of_url(url)
-        if host is None:
-            raise ValueError("Not an absolute http(s) URL.")
-        return Hit(
-            url,
-            host,
-            plain_line(title, MAX_TITLE_LENGTH, self.title_markup) or host,
-            plain_line(snippet, MAX_SNIPPET_LENGTH, self.snippet_markup),
-            number(score),
-            parse_date(date),
-            favicon if isinstance(favicon, str) and host_of_url(favicon) else None,
-            printable_json(metadata) if metadata else {},
-        )
-
-    def _message(self, text: object) -> str:
+    def message(self, text: object) -> str:
+        """A vendor's words, made short, plain and free of secrets."""
         return plain_line(transport.redact(text, self._secrets), 500) if isinstance(text, str) else ""
 
 
-def number(value: object) -> float | None:
-    """A vendor's figure, if it is a finite number and not negative."""
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < math.inf:
-        return value
-    return None
-
-
-def _if_listed(code: str, listed: list[str] | None) -> str | None:
-    return code if listed is None or code in listed else None
+def _supported(support: Support, table: Mapping[str, str] | None) -> list[str] | None:
+    if support is Support.NONE:
+        return []
+    return None if table is None else sorted(table)

@@ -24,6 +24,7 @@ IDLE_CONNECTIONS_PER_HOST = 1024
 
 # On the clock of time.monotonic().
 deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+request_sent: ContextVar[bool] = ContextVar("request_sent", default=False)
 
 
 def seconds_left() -> float:
@@ -54,6 +55,8 @@ class _Reader(io.RawIOBase):
 class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
         super().__init__(sock, *args, **kwargs)
+        if kwargs.get("method") != "CONNECT":
+            request_sent.set(True)
         self.fp.close()
         self.fp = io.BufferedReader(_Reader(sock), 32_768)
 
@@ -85,7 +88,7 @@ class Origin(HTTPAdapter):
 
     def build_connection_pool_key_attributes(
         self, request: PreparedRequest, verify: Any, cert: Any = None
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
+    ) -> tuple[Any, Any]:
         host, options = super().build_connection_pool_key_attributes(request, verify, cert)
         if self._secure:
             bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
@@ -94,7 +97,7 @@ class Origin(HTTPAdapter):
 
     def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
         if self._pool is None:
-            pool = super().get_connection_with_tls_context(*args, **kwargs)
+            pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
             pool.ConnectionCls = _HTTPSConnection if pool.scheme == "https" else _HTTPConnection
             self._pool = pool
         return self._pool

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
+from providers.types import TIME_RANGE_DAYS
+
 _AGO = re.compile(r"(\d{1,4}|an?) (sec|min|hour|day|week|month|year)[a-z]* ago")
 _UNIT_SECONDS = {
     "sec": 1,
@@ -47,3 +49,8 @@ def _read(text: str) -> datetime:
 
 def range_start(days: int) -> datetime:
     return datetime.now(UTC) - timedelta(days=days)
+
+
+def first_day(time_range: str | None) -> str | None:
+    """The date on which a time range starts, as YYYY-MM-DD."""
+    return time_range and range_start(TIME_RANGE_DAYS[time_range]).date().isoformat()

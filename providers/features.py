@@ -21,6 +21,9 @@ class Paging(Enum):
 class DomainLimits:
     support: Support = Support.NONE
     most: int = 10
+    # These two describe a native list.
+    joins_query: bool = False  # The vendor appends it to the query, so it counts towards the length
+    or_operator: bool = False  # Operators stand in when it cannot take an entry, such as a bare suffix
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Features:
     include_domains: DomainLimits = DomainLimits()
     exclude_domains: DomainLimits = DomainLimits()
     combines_domain_lists: bool = True
+    file_type_keyword: str = "filetype"
+    or_keyword: str = "OR"
 
     @property
     def keeps_strict(self) -> bool:

@@ -34,15 +34,16 @@ def fit(provider: "Provider", options: SearchOptions) -> tuple[SearchOptions, li
     operators: list[str] = []
     file_type = options.file_type
     if file_type and features.file_type is Support.OPERATOR:
-        operators.append(f"filetype:{file_type}")
+        operators.append(f"{features.file_type_keyword}:{file_type}")
 
-    include = _entries(provider, options.include_domains, features.include_domains)
-    if None in include:
-        include = []  # Sending the others alone would hide every result under this one.
-    if features.include_domains.support is Support.OPERATOR:
-        while include and not _leaves_room(features, [*operators, *_any_site(include)]):
+    include_as, include = _entries(provider, options.include_domains, features.include_domains)
+    if len(include) < len(options.include_domains[: features.include_domains.most]):
+        include = []  # Sending the others alone would hide every result under the one that it cannot take.
+    appended: list[str] = []  # What the vendor itself adds to the query
+    if include_as is Support.OPERATOR or features.include_domains.joins_query:
+        while include and not _leaves_room(features, operators + _any_site(features, include)):
             include.pop()
-        operators += _any_site(include)
+        (operators if include_as is Support.OPERATOR else appended).extend(_any_site(features, include))
     if 0 < len(include) < len(options.include_domains):
         message = (
             f"{provider.name} searched only the first {len(include)} "
@@ -50,21 +51,21 @@ def fit(provider: "Provider", options: SearchOptions) -> tuple[SearchOptions, li
         )
         notices.append(Notice("domains_limited", message, "includeDomains"))
 
-    exclude = [e for e in _entries(provider, options.exclude_domains, features.exclude_domains) if e]
+    exclude_as, exclude = _entries(provider, options.exclude_domains, features.exclude_domains)
     if include and not features.combines_domain_lists:
         exclude = []
-    if features.exclude_domains.support is Support.OPERATOR:
+    if exclude_as is Support.OPERATOR:
         for entry in exclude:
-            if _leaves_room(features, [*operators, f"-site:{entry}"]):
+            if _leaves_room(features, [*operators, *appended, f"-site:{entry}"]):
                 operators.append(f"-site:{entry}")
 
-    query, was_cut = _join(provider.escape_query(options.query), operators, features)
+    words, was_cut = _shorten(provider.escape_query(options.query).split(), operators + appended, features)
     if was_cut:
         message = f"The query was shortened to fit the limit of {provider.name}."
         notices.append(Notice("query_shortened", message, "query"))
 
     fitted = SearchOptions(
-        query=query,
+        query=" ".join(words + operators),
         count=min(options.count, features.page_size),
         page=options.page,
         language=language,
@@ -72,26 +73,28 @@ def fit(provider: "Provider", options: SearchOptions) -> tuple[SearchOptions, li
         safe_search=safe_search,
         time_range=options.time_range if features.time_range is Support.NATIVE else None,
         file_type=file_type if features.file_type is Support.NATIVE else None,
-        include_domains=_if_native(include, features.include_domains),
-        exclude_domains=_if_native(exclude, features.exclude_domains),
+        include_domains=tuple(include) if include_as is Support.NATIVE else (),
+        exclude_domains=tuple(exclude) if exclude_as is Support.NATIVE else (),
     )
     return fitted, notices
 
 
-def _entries(provider: "Provider", domains: tuple[str, ...], limits: DomainLimits) -> list[str | None]:
-    if limits.support is Support.NONE:
-        return []
-    if limits.support is Support.OPERATOR:
-        return list(domains[: limits.most])
-    return [provider.domain_entry(domain) for domain in domains[: limits.most]]
+def _entries(
+    provider: "Provider", domains: tuple[str, ...], limits: DomainLimits
+) -> tuple[Support, list[str]]:
+    """How the list travels, and those of its entries that can travel that way."""
+    if not domains or limits.support is Support.NONE:
+        return Support.NONE, []
+    domains = domains[: limits.most]
+    if limits.support is Support.NATIVE:
+        entries = [entry for domain in domains if (entry := provider.domain_entry(domain))]
+        if len(entries) == len(domains) or not limits.or_operator:
+            return Support.NATIVE, entries
+    return Support.OPERATOR, list(domains)
 
 
-def _if_native(entries: list[str | None] | list[str], limits: DomainLimits) -> tuple[str, ...]:
-    return tuple(filter(None, entries)) if limits.support is Support.NATIVE else ()
-
-
-def _any_site(domains: list[str | None]) -> list[str]:
-    terms = " OR ".join(f"site:{domain}" for domain in domains)
+def _any_site(features: Features, domains: list[str]) -> list[str]:
+    terms = f" {features.or_keyword} ".join(f"site:{domain}" for domain in domains)
     return (f"({terms})" if len(domains) > 1 else terms).split()
 
 
@@ -107,22 +110,24 @@ def _leaves_room(features: Features, operators: list[str]) -> bool:
     return _fits(features, operators, share=0.5)
 
 
-def _join(query: str, operators: list[str], features: Features) -> tuple[str, bool]:
-    words = query.split()
+def _shorten(words: list[str], operators: list[str], features: Features) -> tuple[list[str], bool]:
+    """As much of the caller's words as fits beside the operators, and whether any was lost."""
     if _fits(features, words + operators):
-        return " ".join(words + operators), False
+        return words, False
     # The operators that the caller typed outlive the words before them.
     typed = [word for word in words if _OPERATOR.fullmatch(word)]
-    if typed and len(typed) < len(words) and _fits(features, typed + operators, share=0.75):
+    if len(typed) < len(words) and _fits(features, typed + operators, share=0.75):
         words = [word for word in words if not _OPERATOR.fullmatch(word)]
-        operators = typed + operators
+    else:
+        typed = []
+    kept = typed + operators
     if features.max_query_words:
-        words = words[: features.max_query_words - len(operators)]
+        words = words[: features.max_query_words - len(kept)]
     text = " ".join(words)
     if features.max_query_characters:
-        room = features.max_query_characters - sum(len(operator) + 1 for operator in operators)
+        room = features.max_query_characters - sum(len(operator) + 1 for operator in kept)
         if len(text) > room:
             # At a word, unless that loses most of it, as in a script written without spaces.
             at_word = text[: room + 1].rpartition(" ")[0]
             text = at_word if len(at_word) > room // 2 else text[:room]
-    return " ".join([text, *operators]), True
+    return text.split() + typed, True

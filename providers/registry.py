@@ -4,10 +4,32 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from providers.base import Provider
+from providers.vendors.brave import Brave
+from providers.vendors.brightdata import BrightData
+from providers.vendors.exa import Exa
+from providers.vendors.firecrawl import Firecrawl
+from providers.vendors.jina import Jina
+from providers.vendors.linkup import Linkup
+from providers.vendors.perplexity import Perplexity
+from providers.vendors.searxng import SearXNG
+from providers.vendors.serpapi import SerpApi
 from providers.vendors.tavily import Tavily
+from providers.vendors.valyu import Valyu
 
 ENTRY_POINT_GROUP = "searchyard.providers"
-BUILT_IN: tuple[type[Provider], ...] = (Tavily,)
+BUILT_IN: tuple[type[Provider], ...] = (
+    Tavily,
+    Brave,
+    Exa,
+    Perplexity,
+    SerpApi,
+    Linkup,
+    Valyu,
+    Firecrawl,
+    Jina,
+    BrightData,
+    SearXNG,
+)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 Markup = Literal["text", "html", "markdown"]
 
+LARGEST_NUMBER = 2**63  # Beyond it, encoders and databases overflow
 _UNSAFE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"()]*\")?\)")
@@ -28,7 +29,9 @@ def plain_line(value: object, limit: int, markup: Markup = "text") -> str:
     elif markup == "markdown":
         text = _strip_markdown(text)
     if not text.isprintable() or "  " in text:
-        text = " ".join(printable(" ".join(text.split())).split())
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(printable(text).split())
     text = text.strip()
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
@@ -53,4 +56,6 @@ def printable_json(value: Any, depth: int = 12) -> Any:
         return {printable(key): printable_json(item, depth - 1) for key, item in value.items()}
     if isinstance(value, list):
         return [printable_json(item, depth - 1) for item in value]
+    if isinstance(value, int | float) and not -LARGEST_NUMBER < value < LARGEST_NUMBER:
+        return None
     return value

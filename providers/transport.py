@@ -5,8 +5,8 @@ import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
-from urllib.parse import quote_plus, urlencode
+from typing import Any, Literal
+from urllib.parse import quote, quote_plus, urlencode
 
 import msgspec
 import requests
@@ -18,6 +18,7 @@ from providers.dates import parse_date
 from providers.errors import Outcome, ProviderError
 
 MAX_REPLY_BYTES = 16 * 2**20
+MAX_QUERY_STRING_LENGTH = 2000
 _HEADERS = {"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": "Searchyard"}
 _TIMEOUTS = (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError)
 _FAILURES = (requests.RequestException, urllib3.exceptions.HTTPError, OSError)
@@ -30,12 +31,18 @@ class Request(msgspec.Struct):
     headers: Mapping[str, str] = {}
     params: Mapping[str, Any] | None = None
     json: Mapping[str, Any] | None = None
+    # For a vendor that also takes `params` by POST: how to send them when they would make a long URL.
+    when_long: Literal["json", "form"] | None = None
 
 
 class Response(msgspec.Struct):
     status: int
     headers: Mapping[str, str]
     text: str
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
 
     def json(self) -> Any:
         # The standard parser, because it lets a lone surrogate cost one character and not the whole reply.
@@ -79,6 +86,7 @@ def send(request: Request, timeout: float) -> Response:
         left = connections.seconds_left()
     except TimeoutError:
         raise ProviderError(Outcome.TIMEOUT) from None
+    connections.request_sent.set(False)
     try:
         with origin.send(_prepare(request), timeout=left, proxies=origin.proxies) as reply:
             body = reply.raw.read(MAX_REPLY_BYTES + 1, decode_content=True)
@@ -90,23 +98,48 @@ def send(request: Request, timeout: float) -> Response:
     return Response(reply.status_code, reply.headers, body.decode("utf-8-sig", "replace"))
 
 
+def spellings(secrets: Sequence[str]) -> list[str]:
+    """The forms in which a vendor might echo these: bare, in a URL or in JSON. The longest come first."""
+    forms = set()
+    for secret in secrets:
+        for form in (secret, quote_plus(secret), quote(secret), json.dumps(secret)[1:-1]):
+            forms |= {form, form.replace("/", "\\/")}
+    return sorted(forms, key=len, reverse=True)
+
+
 def redact(text: str, secrets: Sequence[str]) -> str:
     for secret in secrets:
-        text = text.replace(secret, "[secret]").replace(quote_plus(secret), "[secret]")
+        text = text.replace(secret, "[secret]")
     return text
 
 
 def _prepare(request: Request) -> requests.PreparedRequest:
     prepared = requests.PreparedRequest()
-    prepared.method = "GET" if request.json is None else "POST"
-    prepared.url = request.url
+    prepared.method, prepared.url = "GET", request.url
     prepared.headers = CaseInsensitiveDict({**_HEADERS, **request.headers})
+    fields = request.json
     if request.params:
-        prepared.url += "?" + urlencode(_without_none(request.params), doseq=True)
-    if request.json is not None:
-        prepared.body = body = msgspec.json.encode(_without_none(request.json))
-        prepared.headers.update({"Content-Type": "application/json", "Content-Length": str(len(body))})
+        query = _query_string(request.params)
+        if len(query) <= MAX_QUERY_STRING_LENGTH or request.when_long is None:
+            prepared.url += f"?{query}"
+        elif request.when_long == "form":
+            _post(prepared, query.encode(), "application/x-www-form-urlencoded")
+        else:
+            fields = request.params
+    if fields is not None:
+        _post(prepared, msgspec.json.encode(_without_none(fields)), "application/json")
     return prepared
+
+
+def _post(prepared: requests.PreparedRequest, body: bytes, content_type: str) -> None:
+    prepared.method, prepared.body = "POST", body
+    prepared.headers["Content-Type"] = content_type
+    prepared.headers["Content-Length"] = str(len(body))
+
+
+def _query_string(params: Mapping[str, Any]) -> str:
+    pairs = _without_none(params).items()
+    return urlencode({k: str(v).lower() if isinstance(v, bool) else v for k, v in pairs}, doseq=True)
 
 
 def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -114,11 +147,12 @@ def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _failure(error: Exception) -> ProviderError:
-    # urllib3 reports as "max retries" exactly those failures that came before the request went out.
-    sent = not (error.args and isinstance(error.args[0], urllib3.exceptions.MaxRetryError))
+    # urllib3 calls a failure to connect "max retries", but also a TLS or proxy error that comes later.
+    connecting = bool(error.args) and isinstance(error.args[0], urllib3.exceptions.MaxRetryError)
+    sent = connections.request_sent.get() or not connecting
     if isinstance(error, _TIMEOUTS):
         return ProviderError(Outcome.TIMEOUT, maybe_billed=sent)
-    if isinstance(error, requests.exceptions.SSLError):
-        return ProviderError(Outcome.UNAVAILABLE, "the TLS handshake failed.", maybe_billed=sent)
+    if isinstance(error, requests.exceptions.SSLError) and not sent:
+        return ProviderError(Outcome.UNAVAILABLE, "the TLS handshake failed.")
     detail = "the connection broke." if sent else "could not connect."
     return ProviderError(Outcome.UNAVAILABLE, detail, maybe_billed=sent)

@@ -71,6 +71,7 @@ class Found(Struct):
 class Page(Struct):
     content: str
     title: str | None = None
+    truncated: bool = False  # By the cap that bounds the vendor's price
 
 
 class Extracted(Struct):

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any
 
@@ -18,8 +18,10 @@ from providers import (
     Setting,
     Support,
     api_key,
+    dig,
+    items,
+    number,
 )
-from providers.base import number
 from providers.vendors.tavily_countries import COUNTRY_NAMES
 
 URLS_PER_CREDIT = 5
@@ -35,6 +37,7 @@ class Tavily(Provider):
     snippet_markup = "markdown"
     urls_per_extraction = 20
     has_free_check = True
+    regions = COUNTRY_NAMES
     own_settings = (
         api_key(),
         Setting(
@@ -65,6 +68,10 @@ class Tavily(Provider):
         exclude_domains=DomainLimits(Support.NATIVE, 150),
     )
 
+    def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
+        super().__init__(settings)
+        self.has_free_check = not self.is_trial  # The trial has no account to ask about
+
     @property
     def is_trial(self) -> bool:
         return bool(self.settings["keyless"]) and not self.settings["apiKey"]
@@ -72,11 +79,15 @@ class Tavily(Provider):
     def missing_settings(self) -> list[Setting]:
         return [] if self.is_trial else super().missing_settings()
 
-    def supported_regions(self) -> list[str]:
-        return list(COUNTRY_NAMES)
+    def usual_timeout(self) -> float:
+        return 20 if self.settings["searchDepth"] == "advanced" else self.default_timeout
 
-    def locale(self, language: str | None, region: str | None) -> tuple[str | None, str | None]:
-        return super().locale(language, None)[0], COUNTRY_NAMES.get(region or "")
+    def escape_query(self, query: str) -> str:
+        """Tavily refuses a query of nothing but `site:` terms, so those are searched as host names too."""
+        words = query.split()
+        if all(word.lower().startswith("site:") for word in words):
+            return " ".join([words[0].replace(":", " ")[5:].strip() or "site", *words])
+        return query
 
     def domain_entry(self, domain: str) -> str:
         return domain if "." in domain else f"*.{domain}"
@@ -118,11 +129,8 @@ class Tavily(Provider):
 
     def parse_extract(self, response: Response, urls: Sequence[str]) -> Extracted:
         body = self.check(response)
-        return Extracted(
-            {row["url"]: Page(row.get("raw_content"), row.get("title")) for row in body["results"]},
-            {row["url"]: row.get("error") for row in body.get("failed_results", [])},
-            self._billed(body),
-        )
+        rows = body["results"] + items(body.get("failed_results"))
+        return self.extracted(rows, self._read_page, self._billed(body))
 
     def classify(self, response: Response) -> tuple[Outcome | None, object]:
         body = response.json_object()
@@ -152,14 +160,18 @@ class Tavily(Provider):
             favicon=row.get("favicon"),
         )
 
+    def _read_page(self, row: dict[str, Any]) -> tuple[str, Page | str | None]:
+        content = row.get("raw_content")
+        return row["url"], Page(content, row.get("title")) if content else row.get("error")
+
     def _headers(self) -> dict[str, str]:
         if self.is_trial:
             return {"X-Tavily-Access-Mode": "keyless"}
-        return {"Authorization": f"Bearer {self.settings['apiKey']}"}
+        return self.bearer()
 
     def _credits(self, credits: float) -> float:
         return 0 if self.is_trial else credits * float(self.settings["costPerSearch"])
 
     def _billed(self, body: dict[str, Any]) -> float | None:
-        credits = number((body.get("usage") or {}).get("credits"))
+        credits = number(dig(body, "usage", "credits"))
         return None if credits is None else self._credits(credits)
