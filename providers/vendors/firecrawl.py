@@ -26,6 +26,7 @@ from providers.dates import parse_date
 from providers.vendors import google
 
 CREDITS_PER_TEN_RESULTS = 2
+CREDITS_FOR_A_GUARDED_PAGE = 5  # When a site blocks it, it tries again through a dearer proxy
 MAX_PDF_PAGES = 50  # Each is a credit, so without a cap a page's price has no bound
 _WAIT = re.compile(r"retry after (\d{1,6}) ?s", re.IGNORECASE)
 
@@ -58,7 +59,7 @@ class Firecrawl(Provider):
         return self._dollars(CREDITS_PER_TEN_RESULTS * ceil(count / 10))
 
     def extract_cost(self, url_count: int) -> float:
-        return self._dollars(url_count * (1 + MAX_PDF_PAGES))
+        return self._dollars(url_count * (CREDITS_FOR_A_GUARDED_PAGE + MAX_PDF_PAGES))
 
     def search_request(self, options: SearchOptions) -> Request:
         body = {
@@ -85,7 +86,6 @@ class Firecrawl(Provider):
             "url": urls[0],
             "formats": ["markdown"],
             "parsers": [{"type": "pdf", "maxPages": MAX_PDF_PAGES}],
-            "proxy": "basic",  # The default tries again through a proxy that costs five times as much
         }
         return Request(f"{self.base_url}/v2/scrape", self.bearer(), json=body)
 
