@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import requests.certs
-from requests import PreparedRequest
+from requests import PreparedRequest, Response
 from requests.adapters import HTTPAdapter
-from requests.utils import get_environ_proxies
+from requests.utils import get_environ_proxies, select_proxy
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 IDLE_CONNECTIONS_PER_HOST = 1024
@@ -68,6 +68,11 @@ class _HTTPConnection(HTTPConnection):
 class _HTTPSConnection(HTTPSConnection):
     response_class = _Response
 
+    def _new_conn(self) -> socket.socket:
+        sock = super()._new_conn()
+        sock.settimeout(seconds_left())  # The handshake gets what connecting left over.
+        return sock
+
 
 @cache
 def _tls_context(bundle: str) -> ssl.SSLContext:
@@ -83,6 +88,8 @@ class Origin(HTTPAdapter):
     def __init__(self, url: str) -> None:
         super().__init__(pool_connections=1, pool_maxsize=IDLE_CONNECTIONS_PER_HOST)
         self.proxies = get_environ_proxies(url)
+        self._url = url
+        self._proxied = select_proxy(url, self.proxies) is not None
         self._secure = url.lower().startswith("https")
         self._pool: Any = None
 
@@ -104,6 +111,18 @@ class Origin(HTTPAdapter):
 
     def cert_verify(self, *args: Any, **kwargs: Any) -> None:
         """The shared context verifies. Left to itself, each new connection would parse the whole bundle."""
+
+    def request_url(self, request: PreparedRequest, proxies: Any) -> str:
+        if self._proxied:
+            return str(super().request_url(request, proxies))
+        return str(request.url).removeprefix(self._url) or "/"
+
+    def build_response(self, req: PreparedRequest, resp: Any) -> Response:
+        """Without the cookie parsing and the copy of the headers, which nothing here reads."""
+        response = Response()
+        response.request, response.raw = req, resp
+        response.status_code, response.headers = resp.status, resp.headers
+        return response
 
 
 @lru_cache(maxsize=256)

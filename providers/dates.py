@@ -16,7 +16,10 @@ _UNIT_SECONDS = {
     "month": 30 * 86_400,
     "year": 365 * 86_400,
 }
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES, 1)}
+# The usual form of RFC 2822. The library's parser, which takes all the others, is several times slower.
+_HTTP_DATE = re.compile(r"[a-z]{3}, (\d\d) ([a-z]{3}) (\d{4}) (\d\d:\d\d:\d\d) gmt")
 _MONTH_FIRST = re.compile(r"(?P<month>[a-z]{3})[a-z]*\.? (?P<day>\d\d?),? (?P<year>\d{4})")
 _DAY_FIRST = re.compile(r"(?P<day>\d\d?) (?P<month>[a-z]{3})[a-z]*\.?,? (?P<year>\d{4})")
 
@@ -27,8 +30,9 @@ def parse_date(value: object) -> datetime | None:
         return None
     try:
         moment = _read(value.strip())
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+        if moment.tzinfo is not UTC:
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, LookupError, OverflowError):
         return None
     return moment.replace(microsecond=0) if moment.microsecond else moment
 
@@ -36,14 +40,16 @@ def parse_date(value: object) -> datetime | None:
 def _read(text: str) -> datetime:
     if text[:4].isdigit():
         return datetime.fromisoformat(text)
+    text = text.lower()
+    if stamp := _HTTP_DATE.fullmatch(text):
+        return datetime.fromisoformat(f"{stamp[3]}-{_MONTHS[stamp[2]]}-{stamp[1]}T{stamp[4]}Z")
     if ":" in text:
         return parsedate_to_datetime(text)
-    text = text.lower()
     if ago := _AGO.fullmatch("1 day ago" if text == "yesterday" else text):
         count = int(ago[1]) if ago[1].isdigit() else 1
         return datetime.now(UTC) - timedelta(seconds=count * _UNIT_SECONDS[ago[2]])
     if day := _MONTH_FIRST.fullmatch(text) or _DAY_FIRST.fullmatch(text):
-        return datetime(int(day["year"]), _MONTHS.index(day["month"]) + 1, int(day["day"]), tzinfo=UTC)
+        return datetime(int(day["year"]), int(_MONTHS[day["month"]]), int(day["day"]), tzinfo=UTC)
     raise ValueError("not a date")
 
 

@@ -141,6 +141,15 @@ def number(value: object) -> float | None:
     return None
 
 
+def figure(text: str | None) -> float | None:
+    """The same, from a header."""
+    try:
+        value = float(text or "")
+    except ValueError:
+        return None
+    return number(int(value) if value.is_integer() else value)
+
+
 def dig(value: Any, *keys: str) -> Any:
     """An optional field of nested objects: None where any step is missing or is no object."""
     for key in keys:

@@ -24,6 +24,7 @@ from providers import (
     number,
 )
 from providers.locales import MAJOR_COUNTRIES
+from providers.replies import figure
 
 FRESHNESS = {"day": "pd", "week": "pw", "month": "pm", "year": "py"}
 OUTCOMES = {
@@ -138,10 +139,9 @@ def _domain_goggle(options: SearchOptions) -> str | None:
     return "\n".join(f"$discard,site={domain}" for domain in options.exclude_domains) or None
 
 
-def _per_second_and_month(response: Response, header: str) -> tuple[int | None, int | None]:
-    parts = [part.strip() for part in response.headers.get(f"X-RateLimit-{header}", "").split(",")]
-    second, month, *_ = [int(part) if part.isdecimal() and len(part) < 16 else None for part in (*parts, "")]
-    return second, month
+def _per_second_and_month(response: Response, header: str) -> tuple[float | None, float | None]:
+    second, _, month = response.headers.get(f"X-RateLimit-{header}", "").partition(",")
+    return figure(second), figure(month)
 
 
 def _allowance(response: Response) -> tuple[float | None, RateLimit | None]:
@@ -151,6 +151,6 @@ def _allowance(response: Response) -> tuple[float | None, RateLimit | None]:
     window = 1 if per_month else 0  # A monthly limit of 0 is no limit
     remaining = _per_second_and_month(response, "Remaining")[window]
     reset = _per_second_and_month(response, "Reset")[window]
-    resets_at = None if reset is None else int(time.time()) + reset
+    resets_at = None if reset is None else int(time.time() + reset)
     period = "month" if per_month else "second"
     return per_second or None, RateLimit(remaining, per_month or per_second, resets_at, period)

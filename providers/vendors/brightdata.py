@@ -21,6 +21,7 @@ from providers import (
     dig,
     items,
 )
+from providers.replies import figure
 from providers.vendors import google
 
 OUTCOMES = {
@@ -112,6 +113,8 @@ class BrightData(Provider):
             raise error
         page = _unwrap(response)
         # The status and headers may be the page's own, so none of them is held against the token.
+        if _code(page) in OUTCOMES:
+            raise ProviderError(Outcome.REJECTED, _problem(page), status=page.status)
         if problem := _problem(page):
             return Extracted(failures={urls[0]: problem}, cost_usd=0)
         if not page.ok:
@@ -129,10 +132,12 @@ class BrightData(Provider):
 
     def error(self, response: Response) -> ProviderError:
         error = super().error(response)
-        calls, period = (response.headers.get(f"x-brd-rate-limit{end}", "") for end in ("", "-period-ms"))
-        if re.fullmatch(r"[1-9]\d{0,9} [1-9]\d{0,9}", f"{calls} {period}"):
-            error.requests_per_second = int(calls) * 1000 / int(period)
-            error.retry_after = error.retry_after or int(period) / 1000
+        calls, period_ms = (
+            figure(response.headers.get(f"x-brd-rate-limit{end}")) for end in ("", "-period-ms")
+        )
+        if calls and period_ms:
+            error.requests_per_second = calls * 1000 / period_ms
+            error.retry_after = error.retry_after or period_ms / 1000
         return error
 
     def rate_limit_info(self) -> None:
