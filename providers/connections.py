@@ -20,11 +20,14 @@ from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
+from providers.errors import Outcome, ProviderError
+
 IDLE_CONNECTIONS_PER_HOST = 1024
 
 # On the clock of time.monotonic().
 deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
-request_sent: ContextVar[bool] = ContextVar("request_sent", default=False)
+# Left true by a call that failed before it had a connection, and so sent nothing.
+connecting: ContextVar[bool] = ContextVar("connecting", default=False)
 
 
 def seconds_left() -> float:
@@ -55,8 +58,6 @@ class _Reader(io.RawIOBase):
 class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
         super().__init__(sock, *args, **kwargs)
-        if kwargs.get("method") != "CONNECT":
-            request_sent.set(True)
         self.fp.close()
         self.fp = io.BufferedReader(_Reader(sock), 32_768)
 
@@ -64,10 +65,13 @@ class _Response(http.client.HTTPResponse):
 class _HTTPConnection(HTTPConnection):
     response_class = _Response
 
+    def connect(self) -> None:
+        connecting.set(True)
+        super().connect()
+        connecting.set(False)
 
-class _HTTPSConnection(HTTPSConnection):
-    response_class = _Response
 
+class _HTTPSConnection(_HTTPConnection, HTTPSConnection):
     def _new_conn(self) -> socket.socket:
         sock = super()._new_conn()
         sock.settimeout(seconds_left())  # The handshake gets what connecting left over.
@@ -76,9 +80,12 @@ class _HTTPSConnection(HTTPSConnection):
 
 @cache
 def _tls_context(bundle: str) -> ssl.SSLContext:
-    if Path(bundle).is_dir():
-        return ssl.create_default_context(capath=bundle)
-    return ssl.create_default_context(cafile=bundle)
+    try:
+        if Path(bundle).is_dir():
+            return ssl.create_default_context(capath=bundle)
+        return ssl.create_default_context(cafile=bundle)
+    except OSError:
+        raise ProviderError(Outcome.UNAVAILABLE, "this server's REQUESTS_CA_BUNDLE cannot be read.") from None
 
 
 class Origin(HTTPAdapter):

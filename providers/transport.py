@@ -86,7 +86,7 @@ def send(request: Request, timeout: float) -> Response:
         left = connections.seconds_left()
     except TimeoutError:
         raise ProviderError(Outcome.TIMEOUT) from None
-    connections.request_sent.set(False)
+    connections.connecting.set(False)
     try:
         with origin.send(_prepare(request), timeout=left, proxies=origin.proxies) as reply:
             body = reply.raw.read(MAX_REPLY_BYTES + 1, decode_content=True)
@@ -147,9 +147,7 @@ def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _failure(error: Exception) -> ProviderError:
-    # urllib3 calls a failure to connect "max retries", but also a TLS or proxy error that comes later.
-    connecting = bool(error.args) and isinstance(error.args[0], urllib3.exceptions.MaxRetryError)
-    sent = connections.request_sent.get() or not connecting
+    sent = not connections.connecting.get()
     if isinstance(error, _TIMEOUTS):
         return ProviderError(Outcome.TIMEOUT, maybe_billed=sent)
     if isinstance(error, requests.exceptions.SSLError) and not sent:

@@ -9,7 +9,7 @@ from providers import DomainLimits, Features, Paging, Support, codes
 
 LANGUAGES = codes(
     "af ak am ar az be bg bn br bs ca co cs cy da de ee el en eo es es-419 et eu fa fi fil:tl fo fr fy ga gd "
-    "gl gn gu ha haw he:iw hi hr ht hu hy ia id ig is it ja jv:jw ka kg kk km kn ko ku ky la lg ln lo lt lv "
+    "gl gn gu ha he:iw hi hr ht hu hy ia id ig is it ja jv:jw ka kg kk km kn ko ku ky la lg ln lo lt lv "
     "mg mi mk ml mn mr ms mt nb:no ne nl nn no ny oc om or pa pl ps pt pt-BR:pt-br pt-PT:pt-pt qu rm rn ro "
     "ru rw sd si sk sl sn so sq sr st su sv sw ta te tg th ti tk tl tn to tr tt tw ug uk ur uz vi wo xh yi "
     "yo zh:zh-cn zh-Hant:zh-tw zu"
