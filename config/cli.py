@@ -1,0 +1,18 @@
+"""`manage.py`, and the installed command `searchyard`."""
+
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    try:
+        # Django would hide a fault in the settings behind "Unknown command".
+        django.setup()
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Configuration error: {error}")

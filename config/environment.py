@@ -1,0 +1,78 @@
+"""Reads the environment and `.env`, and keeps the data folder with its generated secrets."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from io import StringIO
+from pathlib import Path
+
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+_TRUE = ("true", "1", "yes", "on")
+_FALSE = ("false", "0", "no", "off")
+
+
+def read_env_file() -> None:
+    """Variables that are already set win over the file."""
+    path = Path(os.environ.get("SEARCHYARD_ENV_FILE", ".env"))
+    if not path.is_file():
+        return
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise ImproperlyConfigured(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    environ.Env.read_env(StringIO("\n".join(lines)))
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def words(name: str) -> list[str]:
+    return text(name).replace(",", " ").split()
+
+
+def flag(name: str) -> bool | None:
+    value = text(name).lower()
+    if value and value not in _TRUE + _FALSE:
+        raise ImproperlyConfigured(f"{name} must be true or false.")
+    return value in _TRUE if value else None
+
+
+def whole(name: str, default: int, minimum: int = 1) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < minimum:
+        raise ImproperlyConfigured(f"{name} must be a whole number, {minimum} or more.")
+    return int(value)
+
+
+def data_dir() -> Path:
+    folder = Path(text("SEARCHYARD_DATA_DIR", platformdirs.user_data_dir("searchyard"))).expanduser()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"SEARCHYARD_DATA_DIR: cannot create {folder}: {error.strerror}."
+        ) from None
+    return folder.resolve()
+
+
+def private_file(path: Path) -> Path:
+    """SQLite gives its journals the mode of the database, so making that first covers them all."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
+def generated_secret(path: Path, generate: Callable[[], str]) -> str:
+    if not path.exists():
+        # Linked into place whole, so processes that start together agree on one secret.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(generate())
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text().strip()
