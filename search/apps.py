@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class SearchConfig(AppConfig):
+    name = "search"
+    verbose_name = "Searchyard"
+
+    def ready(self) -> None:
+        from search import checks, signals  # noqa: F401

@@ -1,0 +1,1 @@
+"""Who may use which provider, with what settings: work → user → admin → environment → default."""

@@ -1,0 +1,27 @@
+from search.models.budgets import Budget, BudgetSpend
+from search.models.configs import (
+    CONFIG_MODELS,
+    AdminProviderConfig,
+    ProviderConfig,
+    UserProviderConfig,
+    WorkProviderConfig,
+)
+from search.models.keys import ApiKey
+from search.models.usage import DailyUsage, UsageRecord
+from search.models.works import Membership, Policy, Work
+
+__all__ = [
+    "CONFIG_MODELS",
+    "AdminProviderConfig",
+    "ApiKey",
+    "Budget",
+    "BudgetSpend",
+    "DailyUsage",
+    "Membership",
+    "Policy",
+    "ProviderConfig",
+    "UsageRecord",
+    "UserProviderConfig",
+    "Work",
+    "WorkProviderConfig",
+]
