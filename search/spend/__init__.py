@@ -1,0 +1,1 @@
+"""Usage and budgets. Spend lives in the database alone."""

@@ -1,0 +1,123 @@
+"""An upper bound is reserved before each call and settled after it, so concurrent calls cannot overshoot."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time
+
+from django.db.backends.utils import CursorWrapper
+from django.db.models import Max, QuerySet, Sum
+from msgspec import Struct
+
+from search.cascade.resolution import Source
+from search.errors import BudgetExceeded
+from search.models import Budget, BudgetSpend, DailyUsage
+from search.spend import ledger
+from search.spend.payer import MICROS_PER_USD, Payer, to_usd
+
+_ADD = (
+    "UPDATE search_budgetspend SET micros = micros + %s"
+    " WHERE budget_id = %s AND period_start = %s AND subject = %s"
+)
+_ADD_WITHIN_LIMIT = _ADD + " AND micros <= %s"
+
+
+class Reservation(Struct, frozen=True):
+    budgets: list[Budget]
+    user_id: int
+    day: date
+    micros: int
+
+    def row(self, budget: Budget) -> tuple[int, str, int]:
+        return budget.pk, budget.period_start(self.day).isoformat(), _subject(budget, self.user_id)
+
+
+class _NoRoom(Exception):
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+
+
+def reserve(budgets: Sequence[Budget], payer: Payer, key_source: Source, micros: int) -> Reservation:
+    """Under every budget that counts this call, or under none. `budgets` are in one order everywhere."""
+    counting = [budget for budget in budgets if _counts(budget, payer, key_source)]
+    reservation = Reservation(counting, payer.user_id, datetime.now(UTC).date(), micros)
+    opened = set()
+    while counting and micros:
+        try:
+            with ledger.entry() as cursor:
+                for budget in counting:
+                    room = int(budget.limit_usd * MICROS_PER_USD) - micros
+                    cursor.execute(_ADD_WITHIN_LIMIT, [micros, *reservation.row(budget), room])
+                    if not cursor.rowcount:
+                        raise _NoRoom(budget)
+            break
+        except _NoRoom as refusal:
+            if refusal.budget.pk in opened:
+                raise _exceeded(refusal.budget, reservation.day) from None
+            _open_period(refusal.budget, payer.user_id, reservation.day)
+            opened.add(refusal.budget.pk)
+    return reservation
+
+
+def settle(cursor: CursorWrapper, reservation: Reservation, micros: int) -> None:
+    if micros != reservation.micros:
+        for budget in reservation.budgets:
+            cursor.execute(_ADD, [micros - reservation.micros, *reservation.row(budget)])
+
+
+def cancel(reservation: Reservation) -> None:
+    if reservation.budgets and reservation.micros:
+        with ledger.entry() as cursor:
+            settle(cursor, reservation, 0)
+
+
+def spent_usd(budget: Budget, user_id: int | None = None) -> float:
+    """In this period, calls in flight included. For `eachUser` without a user: the most that any one has."""
+    today = datetime.now(UTC).date()
+    spends = budget.spends.filter(period_start=budget.period_start(today))
+    if budget.scope == Budget.Scope.EACH_USER and user_id is None:
+        by_user = _usage(budget, None, today).values("user").annotate(total=Sum("cost_micros"))
+        recorded = by_user.order_by("-total").values_list("total", flat=True).first()
+        return to_usd(max(int(recorded or 0), spends.aggregate(most=Max("micros"))["most"] or 0))
+    spend = spends.filter(subject=_subject(budget, user_id or 0)).first()
+    return to_usd(spend.micros if spend else _recorded_micros(budget, user_id, today))
+
+
+def _counts(budget: Budget, payer: Payer, key_source: Source) -> bool:
+    if budget.scope == Budget.Scope.KEY:
+        return budget.api_key_id == payer.api_key_id
+    return budget.counts_own_keys or key_source.is_shared
+
+
+def _subject(budget: Budget, user_id: int) -> int:
+    return user_id if budget.scope == Budget.Scope.EACH_USER else 0
+
+
+def _open_period(budget: Budget, user_id: int, day: date) -> None:
+    """A budget made in mid-period starts from what the period has already cost."""
+    BudgetSpend.objects.get_or_create(
+        budget_id=budget.pk,
+        period_start=budget.period_start(day),
+        subject=_subject(budget, user_id),
+        defaults={"micros": lambda: _recorded_micros(budget, user_id, day)},  # type: ignore[misc]
+    )
+    ledger.release_connection()
+
+
+def _recorded_micros(budget: Budget, user_id: int | None, day: date) -> int:
+    return int(_usage(budget, user_id, day).aggregate(total=Sum("cost_micros"))["total"] or 0)
+
+
+def _usage(budget: Budget, user_id: int | None, day: date) -> QuerySet[DailyUsage]:
+    usage = DailyUsage.objects.filter(day__gte=budget.period_start(day))
+    if not budget.counts_own_keys:
+        usage = usage.exclude(credential__in=[Source.WORK, Source.USER])
+    if field := Budget.SUBJECT_FIELDS.get(budget.scope):
+        return usage.filter(**{field: getattr(budget, f"{field}_id")})
+    return usage.filter(user=user_id) if budget.scope == Budget.Scope.EACH_USER and user_id else usage
+
+
+def _exceeded(budget: Budget, day: date) -> BudgetExceeded:
+    renewal = datetime.combine(budget.next_period_start(day), time(), UTC)
+    return BudgetExceeded(
+        f"{budget} has too little left for this call. It renews on {renewal:%Y-%m-%d} (UTC).",
+        retry_after=(renewal - datetime.now(UTC)).total_seconds(),
+    )
