@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Model
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from search.models import ApiKey
+
+_ACTIONS = {"POST": "add", "PATCH": "change", "DELETE": "delete"}
+
+
+class SignedInWithPassword(BasePermission):
+    """The default: a route is closed to API keys unless it says otherwise."""
+
+    message = "An API key cannot do this. Use a token from /api/auth/token."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return request.user.is_authenticated and not isinstance(request.auth, ApiKey)
+
+
+def admin_of(model: type[Model], *, post: str = "add") -> type[BasePermission]:
+    """A superuser, or staff with the model's permission for the method, as in the admin site."""
+
+    class IsAdmin(SignedInWithPassword):
+        def has_permission(self, request: Request, view: Any) -> bool:
+            if not super().has_permission(request, view):
+                return False
+            self.message = "Only an admin can do this."
+            action = (_ACTIONS | {"POST": post}).get(request.method or "")
+            user = signed_in(request)
+            return user.is_staff and any(
+                user.has_perm(f"{model._meta.app_label}.{verb}_{model._meta.model_name}")
+                for verb in ([action] if action else ["view", "change"])
+            )
+
+    return IsAdmin
+
+
+def signed_in(request: Request) -> User:
+    assert isinstance(request.user, User)
+    return request.user

@@ -1,0 +1,31 @@
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import ViewSet
+
+from search.doors.api.authentication import gateway_for
+
+
+class SearchViewSet(ViewSet):
+    permission_classes = [IsAuthenticated]
+
+    def search(self, request: Request) -> Response:
+        """Search the web."""
+        return Response(gateway_for(request).search(request.data))
+
+    def batch(self, request: Request) -> Response:
+        """Run several searches side by side."""
+        return Response(gateway_for(request).search_batch(request.data))
+
+    def extract(self, request: Request) -> Response:
+        """Get the text of web pages."""
+        return Response(gateway_for(request).extract(request.data))
+
+    def check_availability(self, request: Request) -> Response:
+        """Say whether a search would find a provider, without calling one."""
+        return Response(gateway_for(request).check_availability(query_of(request)))
+
+
+def query_of(request: Request) -> dict[str, str]:
+    """The query string as a body, in which a blank value is one left out."""
+    return {name: value for name, value in request.query_params.dict().items() if str(value).strip()}

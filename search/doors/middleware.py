@@ -1,0 +1,94 @@
+import ipaddress
+import logging
+import re
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, MiddlewareNotUsed
+from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, get_resolver
+from rest_framework.response import Response
+
+from search import metrics
+from search.doors.api.exceptions import as_searchyard_error, error_response
+from search.errors import InvalidRequest, NotFound
+from search.logs import request_id
+
+logger = logging.getLogger("search.request")
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+_API_PATH = re.compile(r"/(?!api/(?:docs|schema)/?$)(api|compat|mcp|healthz|readyz)(/|$)")
+_PROBES = ("/healthz", "/readyz")
+_REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+
+
+def trust_proxies(get_response: Handler) -> Handler:
+    """Take the client's address and scheme from the proxies in front, and from nobody else."""
+    if not settings.TRUSTED_PROXIES:
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # Each proxy appends what it saw; whatever stands before that is the client's own claim.
+        addresses = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")[-settings.TRUSTED_PROXIES :]
+        with suppress(ValueError):
+            request.META["REMOTE_ADDR"] = str(ipaddress.ip_address(addresses[0].strip()))
+        schemes = request.META.get("HTTP_X_FORWARDED_PROTO", "").split(",")[-settings.TRUSTED_PROXIES :]
+        if schemes[0].strip().lower() == "https":
+            request.META["wsgi.url_scheme"] = "https"
+        return get_response(request)
+
+    return middleware
+
+
+def log_requests(get_response: Handler) -> Handler:
+    """One line and one measurement a request. They name the route, because a path may hold anything."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        started = time.monotonic()
+        given = request.META.get("HTTP_X_REQUEST_ID", "")
+        name = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
+        request_id.set(name)
+        response = get_response(request)
+        response["X-Request-ID"] = name
+        seconds = time.monotonic() - started
+        route = request.resolver_match.route if request.resolver_match else "other"
+        metrics.count_request(route, response.status_code, seconds)
+        if request.path_info not in _PROBES:
+            fields = {
+                "method": request.method,
+                "route": route,
+                "status": response.status_code,
+                "duration": round(seconds * 1000),
+            }
+            logger.info("request", extra={"fields": fields})
+        return response
+
+    return middleware
+
+
+def serve_api(get_response: Handler) -> Handler:
+    """API routes skip the browsers' middleware, ignore a trailing slash, and fail only in JSON."""
+    resolver = get_resolver(settings.API_URLCONF)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not _API_PATH.match(request.path_info):
+            return get_response(request)
+        try:
+            path = request.path_info.replace("//", "/").rstrip("/")
+            if path not in _PROBES:  # Probes come by whatever address reaches the node.
+                request.get_host()
+            request.resolver_match = match = resolver.resolve(path)
+            response: HttpResponse = match.func(request, *match.args, **match.kwargs)
+            return response.render() if isinstance(response, Response) else response
+        except DisallowedHost:
+            return error_response(InvalidRequest({"Host": "is not listed in the server's ALLOWED_HOSTS"}))
+        except Resolver404:
+            return error_response(NotFound("There is no such route."))
+        except Exception as error:
+            return error_response(as_searchyard_error(error))
+
+    return middleware
