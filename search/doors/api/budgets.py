@@ -1,5 +1,6 @@
 from decimal import ROUND_DOWN, Decimal
 from typing import Any
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from rest_framework.request import Request
@@ -8,8 +9,10 @@ from rest_framework.viewsets import ViewSet
 
 from search import works
 from search.doors.api.permissions import admin_of
+from search.doors.openapi.operations import operation
 from search.errors import InvalidRequest, NotFound
 from search.models import ApiKey, Budget, Work
+from search.replies import Reply
 from search.spend.budgets import spent_usd
 from search.validation import Body, Choice, Id, Number, Text
 
@@ -31,13 +34,26 @@ class NewBudgetBody(Body):
     limitUsd = Number(0, MAX_LIMIT_USD, source="limit_usd")
 
 
+class BudgetReply(Reply):
+    id: int
+    scope: Budget.Scope
+    user: str | None
+    work_id: UUID | None
+    key_id: UUID | None
+    period: Budget.Period
+    limit_usd: float
+    spent_usd: float
+
+
 class BudgetViewSet(ViewSet):
     permission_classes = [admin_of(Budget)]
 
+    @operation(list[BudgetReply])
     def list(self, request: Request) -> Response:
         """Every budget, with what is spent in this period."""
         return Response([_describe(budget) for budget in Budget.objects.select_related("user")])
 
+    @operation(BudgetReply, body=NewBudgetBody, status=201)
     def create(self, request: Request) -> Response:
         """Add a budget. It starts from what this period has already cost."""
         fields = NewBudgetBody.parse(request.data)
@@ -52,14 +68,17 @@ class BudgetViewSet(ViewSet):
                 raise InvalidRequest({_API_NAMES[name]: "names nothing that exists"})
         return Response(_describe(_save(Budget(), fields)), 201)
 
+    @operation(BudgetReply)
     def retrieve(self, request: Request, id: int) -> Response:
         """One budget."""
         return Response(_describe(_find(id)))
 
+    @operation(BudgetReply, body=BudgetChangeBody)
     def partial_update(self, request: Request, id: int) -> Response:
         """Change a budget's limit or period."""
         return Response(_describe(_save(_find(id), BudgetChangeBody.parse(request.data))))
 
+    @operation(None, status=204)
     def destroy(self, request: Request, id: int) -> Response:
         """Delete a budget."""
         _find(id).delete()
@@ -87,14 +106,14 @@ def _save(budget: Budget, fields: dict[str, Any]) -> Budget:
     return budget
 
 
-def _describe(budget: Budget) -> dict[str, Any]:
-    return {
-        "id": budget.pk,
-        "scope": str(budget.scope),
-        "user": budget.user.username if budget.user else None,
-        "workId": budget.work_id,
-        "keyId": budget.api_key_id,
-        "period": str(budget.period),
-        "limitUsd": float(budget.limit_usd),
-        "spentUsd": spent_usd(budget),
-    }
+def _describe(budget: Budget) -> BudgetReply:
+    return BudgetReply(
+        id=budget.pk,
+        scope=Budget.Scope(budget.scope),
+        user=budget.user.username if budget.user else None,
+        work_id=budget.work_id,
+        key_id=budget.api_key_id,
+        period=Budget.Period(budget.period),
+        limit_usd=float(budget.limit_usd),
+        spent_usd=spent_usd(budget),
+    )

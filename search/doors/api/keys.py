@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -6,34 +7,45 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
 from search.doors.api.permissions import signed_in
+from search.doors.openapi.operations import operation
 from search.errors import NotFound
-from search.keys import issue_key
+from search.keys import NewKeyBody, issue_key
 from search.models import ApiKey
+from search.replies import Reply
+
+
+class Key(Reply):
+    id: UUID
+    name: str
+    prefix: str
+    work_id: UUID | None
+    created_at: datetime
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, row: ApiKey, **more: Any) -> "Key":
+        return cls(row.pk, row.name, row.prefix, row.work_id, row.created_at, row.expires_at, **more)
+
+
+class NewKey(Key):
+    key: str
 
 
 class KeyViewSet(ViewSet):
+    @operation(list[Key])
     def list(self, request: Request) -> Response:
         """Your API keys, without the keys themselves."""
-        return Response([_describe(row) for row in signed_in(request).api_keys.all()])
+        return Response([Key.of(row) for row in signed_in(request).api_keys.all()])
 
+    @operation(NewKey, body=NewKeyBody, status=201, errors=(NotFound,))
     def create(self, request: Request) -> Response:
         """Make an API key. This reply is the only time that it is shown."""
         row, key = issue_key(signed_in(request), request.data)
-        return Response(_describe(row) | {"key": key}, 201, headers={"Cache-Control": "no-store"})
+        return Response(NewKey.of(row, key=key), 201, headers={"Cache-Control": "no-store"})
 
+    @operation(None, status=204)
     def destroy(self, request: Request, id: UUID) -> Response:
         """Revoke an API key. Its usage records are kept."""
         if not signed_in(request).api_keys.filter(pk=id).delete()[0]:
             raise NotFound("There is no such API key.")
         return Response(status=204)
-
-
-def _describe(row: ApiKey) -> dict[str, Any]:
-    return {
-        "id": row.pk,
-        "name": row.name,
-        "prefix": row.prefix,
-        "workId": row.work_id,
-        "createdAt": row.created_at,
-        "expiresAt": row.expires_at,
-    }

@@ -6,7 +6,9 @@ from rest_framework.viewsets import ViewSet
 from rest_framework_simplejwt.tokens import AccessToken, RefreshToken
 
 from search.doors.api.authentication import read_token, user_of
+from search.doors.openapi.operations import operation
 from search.errors import RateLimited, Unauthenticated
+from search.replies import Reply
 from search.validation import Body, Text
 
 
@@ -19,10 +21,19 @@ class RefreshBody(Body):
     refresh = Text(4096)
 
 
+class Access(Reply):
+    access: str
+
+
+class TokenPair(Access):
+    refresh: str
+
+
 class TokenViewSet(ViewSet):
     authentication_classes = ()
     permission_classes = ()
 
+    @operation(TokenPair, body=CredentialsBody, errors=(Unauthenticated, RateLimited))
     def obtain(self, request: Request) -> Response:
         """Sign in with a password."""
         # The lockout marks Django's request, not DRF's wrapper around it.
@@ -36,9 +47,10 @@ class TokenViewSet(ViewSet):
             raise Unauthenticated("The user name or password is wrong.")
         user_logged_in.send(type(user), request=plain_request, user=user)  # Resets the count of failures.
         refresh = RefreshToken.for_user(user)
-        return Response({"access": str(refresh.access_token), "refresh": str(refresh)})
+        return Response(TokenPair(str(refresh.access_token), str(refresh)))
 
+    @operation(Access, body=RefreshBody, errors=(Unauthenticated,))
     def refresh(self, request: Request) -> Response:
         """Get a new access token."""
         user = user_of(read_token(RefreshToken, RefreshBody.parse(request.data)["refresh"]))
-        return Response({"access": str(AccessToken.for_user(user))})
+        return Response(Access(str(AccessToken.for_user(user))))

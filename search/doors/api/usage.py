@@ -1,5 +1,6 @@
 from datetime import date
-from typing import Any
+from typing import Any, TypedDict
+from uuid import UUID
 
 from django.db.models import Q
 from rest_framework import serializers
@@ -10,7 +11,8 @@ from rest_framework.viewsets import ViewSet
 from search import works
 from search.doors.api.permissions import admin_of, signed_in
 from search.doors.api.searches import query_of
-from search.errors import InvalidRequest
+from search.doors.openapi.operations import operation
+from search.errors import InvalidRequest, NotFound
 from search.models import UsageRecord
 from search.spend.reports import GROUPS, report
 from search.validation import Body, Choice, Id, ListOf
@@ -43,7 +45,32 @@ class UsageQuery(Body):
         }
 
 
+class Figures(TypedDict):
+    calls: int
+    errors: int
+    cacheHits: int
+    costUsd: float
+    meanDuration: int | None
+
+
+class UsageRow(Figures, total=False):
+    """The figures of one group, with the fields that `groupBy` names."""
+
+    day: date
+    provider: str
+    credential: str
+    user: str | None
+    workId: UUID | None
+    keyId: UUID | None
+
+
+class UsageReport(TypedDict):
+    rows: list[UsageRow]
+    total: Figures
+
+
 class UsageViewSet(ViewSet):
+    @operation(UsageReport, query=UsageQuery, errors=(NotFound,))
     def list(self, request: Request) -> Response:
         """Calls, errors, cache hits and cost."""
         query = UsageQuery.parse(query_of(request))
