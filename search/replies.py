@@ -1,7 +1,7 @@
 """What the facade returns. Encoded, these are the API's replies."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -33,8 +33,8 @@ class Result(Reply):
     content: str | UnsetType | None = UNSET  # Only with includeContent; null where extraction failed
 
 
-class SearchReply(Reply, kw_only=True):
-    status: Literal["success"] = "success"
+class SearchReply(Reply, kw_only=True, tag_field="status", tag="success"):
+    status: ClassVar[str] = "success"
     provider: str
     provider_id: str
     query: str
@@ -51,8 +51,8 @@ class SearchReply(Reply, kw_only=True):
     warnings: list[Notice] = []
 
 
-class ErrorReply(Reply, kw_only=True):
-    status: Literal["error"] = "error"
+class ErrorReply(Reply, kw_only=True, tag_field="status", tag="error"):
+    status: ClassVar[str] = "error"
     message: str
     code: str
     errors: dict[str, list[str]] | UnsetType = UNSET
