@@ -44,6 +44,7 @@ class ProviderError(Exception):
         status: int | None = None,
         retry_after: float | None = None,
         maybe_billed: bool = False,
+        maybe_this_query: bool = False,
     ) -> None:
         super().__init__(outcome)
         self.outcome = outcome
@@ -51,6 +52,7 @@ class ProviderError(Exception):
         self.status = status
         self.retry_after = retry_after
         self.maybe_billed = maybe_billed
+        self.maybe_this_query = maybe_this_query  # So it does not count towards resting the key
         self.provider_name = "The provider"
         self.rate_limit: RateLimit | None = None
         self.requests_per_second: float | None = None

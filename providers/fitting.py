@@ -45,10 +45,7 @@ def fit(provider: "Provider", options: SearchOptions) -> tuple[SearchOptions, li
             include.pop()
         (operators if include_as is Support.OPERATOR else appended).extend(_any_site(features, include))
     if 0 < len(include) < len(options.include_domains):
-        message = (
-            f"{provider.name} searched only the first {len(include)} "
-            f"of {len(options.include_domains)} permitted domains."
-        )
+        message = f"{provider.name} searched only the first {len(include)} of the permitted domains."
         notices.append(Notice("domains_limited", message, "includeDomains"))
 
     exclude_as, exclude = _entries(provider, options.exclude_domains, features.exclude_domains)

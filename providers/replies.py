@@ -69,7 +69,8 @@ class ReplyReader:
             except MALFORMED:
                 malformed += 1
         if malformed and not hits:
-            raise ProviderError(Outcome.BAD_REPLY, "no result has a usable address.", maybe_billed=True)
+            detail = "no result has a usable address."
+            raise ProviderError(Outcome.BAD_REPLY, detail, maybe_billed=True, maybe_this_query=True)
         found = Found(hits, len(rows), **facts)
         found.has_more = found.has_more if isinstance(found.has_more, bool) else None
         found.cost_usd = number(found.cost_usd)

@@ -72,9 +72,9 @@ class SearXNG(Provider):
         failed = next((notice for notice in found.notices if notice.code == ENGINES_FAILED), None)
         # Nothing at all, with engines failing, cannot be told from an outage. Later pages simply run out.
         if failed and not found.row_count and options.page == 1:
-            # Engines that a caller chose say nothing of the instance that others share.
-            chosen = self.settings["engines"] or self.settings["categories"]
-            raise self.failure(Outcome.REJECTED if chosen else Outcome.UNAVAILABLE, failed.message)
+            error = self.failure(Outcome.UNAVAILABLE, failed.message)
+            error.maybe_this_query = True  # Most instances always have an engine or two failing.
+            raise error
         return found
 
     def search_request(self, options: SearchOptions) -> Request:

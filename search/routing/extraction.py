@@ -69,7 +69,7 @@ class Pages:
             self.used.append(source)
             self._failures.update(extracted.failures)
             for url, page in extracted.pages.items():
-                truncated = len(page.content) > self._limit
+                truncated = page.truncated or len(page.content) > self._limit
                 self._pages[url] = ExtractedPage(
                     url, page.title, page.content[: self._limit], truncated, source.id
                 )

@@ -58,6 +58,9 @@ class Admission:
     def succeeded(self) -> None:
         if self._health:
             end_rest(self._source)
+        elif store().get(_setup_health(self._source)):
+            # Others failed while this call was in flight. Under load, rare failures would add up to a rest.
+            store().delete(_setup_health(self._source))
 
     def close(self) -> None:
         if self._is_probe:

@@ -150,7 +150,7 @@ class Turn:
             raise
         except Exception:
             logger.exception("provider_crashed", extra={"fields": {"provider": self.source.id}})
-            raise Unexpected(Outcome.BAD_REPLY, maybe_billed=True) from None
+            raise Unexpected(Outcome.BAD_REPLY, maybe_billed=True, maybe_this_query=True) from None
 
     def _record(
         self,
@@ -182,8 +182,8 @@ class Turn:
             pause = _PAUSE_AFTER_429 if error.retry_after is None else error.retry_after
         pacing.learn(self.source, error.requests_per_second, pause)
         pacing.remember_quota(self.source, error.rate_limit)
-        # A page can be slow or broken by itself, and a crash may be this query's doing.
-        is_outage = kind != Kind.EXTRACT and not isinstance(error, Unexpected)
+        # A page can be slow or broken by itself.
+        is_outage = kind != Kind.EXTRACT and not error.maybe_this_query
         if error.outcome == Outcome.TIMEOUT and self._was_hurried(allowed):
             is_outage = False
         resting.note_failure(self.source, error.outcome, error.status, is_outage=is_outage)

@@ -48,11 +48,8 @@ class TestSearXNG(ProviderSuite):
 
     def test_nothing_but_failing_engines_is_a_failure(self):
         down = self.sample("engines-down.json")
-        assert self.failure(down).outcome is Outcome.UNAVAILABLE
-        assert (
-            self.failure(down, call=lambda: self.search(settings={"engines": "brave"})).outcome
-            is Outcome.REJECTED
-        )
+        error = self.failure(down)
+        assert (error.outcome, error.maybe_this_query) == (Outcome.UNAVAILABLE, True)
         assert self.search(page=2).hits == []
 
     def test_the_connection_test_checks_that_json_is_on(self):
