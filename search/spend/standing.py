@@ -1,0 +1,58 @@
+"""What a whole list of budgets has spent, in one query."""
+
+from typing import Any
+
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    FloatField,
+    Func,
+    OuterRef,
+    QuerySet,
+    Subquery,
+    Sum,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, Greatest
+from django.utils import timezone
+
+from search.cascade.resolution import Source
+from search.models import Budget, BudgetSpend, DailyUsage
+from search.spend.payer import MICROS_PER_USD
+
+
+def with_spent(budgets: QuerySet[Budget], user_id: int | None = None) -> QuerySet[Budget]:
+    """Adds `spent_usd`: in this period, calls in flight included.
+
+    For the scope eachUser it is this user's, or without one the most that any user has spent.
+    """
+    today = timezone.now().date()
+    start = Case(When(period=Budget.Period.DAY, then=Value(today)), default=Value(today.replace(day=1)))
+    spends = BudgetSpend.objects.filter(budget=OuterRef("pk"), period_start=OuterRef("start"))
+    if user_id:
+        spends = spends.filter(subject__in=[0, user_id])
+    counted = Subquery(spends.order_by("-micros").values("micros")[:1])
+
+    # Until a period's first call opens its count, a budget stands at what was recorded.
+    usage = DailyUsage.objects.filter(day__gte=OuterRef("start"))
+    shared = usage.exclude(credential__in=[Source.WORK, Source.USER])
+    recorded = {
+        Budget.Scope.SITE: shared,
+        Budget.Scope.EACH_USER: shared.filter(user=user_id),
+        Budget.Scope.USER: shared.filter(user=OuterRef("user")),
+        Budget.Scope.WORK: usage.filter(work=OuterRef("work")),
+        Budget.Scope.KEY: usage.filter(user=OuterRef("api_key__user"), api_key=OuterRef("api_key")),
+    }
+    spent: dict[str, Any] = {scope: Coalesce(counted, _cost(rows), 0) for scope, rows in recorded.items()}
+    if not user_id:
+        by_user = shared.values("user").annotate(total=Sum("cost_micros")).order_by("-total")
+        most = Subquery(by_user.values("total")[:1])
+        spent[Budget.Scope.EACH_USER] = Greatest(Coalesce(counted, 0), Coalesce(most, 0))
+    micros = Case(*(When(scope=s, then=value) for s, value in spent.items()), output_field=BigIntegerField())
+    return budgets.annotate(start=start, spent_usd=Cast(micros, FloatField()) / MICROS_PER_USD)
+
+
+def _cost(rows: QuerySet[DailyUsage]) -> Subquery:
+    # Unlike Sum, a plain function adds no GROUP BY.
+    return Subquery(rows.annotate(total=Func("cost_micros", function="SUM")).values("total"))
