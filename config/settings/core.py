@@ -73,7 +73,7 @@ ENCRYPTION_KEYS = ENCRYPTION_KEYS or [
 INSTALLED_APPS = [
     "search",
     "search.discovery",
-    "django.contrib.admin",
+    "search.doors.admin.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -91,9 +91,11 @@ MIDDLEWARE = [
     "search.doors.middleware.trust_proxies",
     "search.doors.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
+    "search.signals.remember_request",
     "search.doors.middleware.serve_api",
     # The rest is for browsers: the API has no cookies, sessions or pages.
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "search.doors.pages.middleware.PagesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -101,7 +103,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
-    "auditlog.middleware.AuditlogMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -1,7 +1,24 @@
+from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
-from django.views.generic import TemplateView
+
+from search.doors.pages import providers, searching, settings, usage, works
+
+_sign_in = LoginView.as_view(template_name="pages/sign_in.html", authentication_form=settings.SignInForm)
 
 urlpatterns = [
-    path("works/", TemplateView.as_view(template_name="base.html"), name="works"),
-    path("works/<uuid:work_id>/", TemplateView.as_view(template_name="base.html"), name="work"),
+    path("", searching.search, name="search"),
+    path("accounts/login/", _sign_in, name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("settings/", settings.settings, name="settings"),
+    path("settings/providers/<slug:provider_id>/", providers.user_provider, name="provider"),
+    path("settings/keys/<uuid:key_id>/revoke/", settings.revoke_key, name="revoke_key"),
+    path("settings/password/", settings.PasswordChange.as_view(), name="password_change"),
+    path("works/", works.work_list, name="works"),
+    path("works/<uuid:work_id>/", works.work, name="work"),
+    path("works/<uuid:work_id>/delete/", works.delete_work, name="delete_work"),
+    path("works/<uuid:work_id>/members/", works.add_member, name="add_member"),
+    path("works/<uuid:work_id>/members/<int:user_id>/", works.change_member, name="change_member"),
+    path("works/<uuid:work_id>/providers/<slug:provider_id>/", providers.work_provider, name="work_provider"),
+    path("usage/", usage.usage, name="usage"),
+    path("usage.csv", usage.usage_csv, name="usage_csv"),
 ]

@@ -1,0 +1,1 @@
+from search.doors.admin import accounts, audit, budgets, providers, usage, works  # noqa: F401

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+_APP_NAMES = {"search": "Searchyard", "auth": "People", "auditlog": "Audit trail", "axes": "Lockouts"}
+_FIRST_MODELS = ["AdminProviderConfig", "Policy", "Budget", "UsageRecord", "Work", "ApiKey", "User"]
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "Searchyard admin"
+    index_title = "Overview"
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """What an admin needs most comes first."""
+        apps = super().get_app_list(request, app_label)
+        for app in apps:
+            app["name"] = _APP_NAMES.get(app["app_label"], app["name"])
+            app["models"].sort(key=lambda model: _place(model["object_name"], _FIRST_MODELS))
+        return sorted(apps, key=lambda app: _place(app["app_label"], list(_APP_NAMES)))
+
+
+def _place(name: str, first: list[str]) -> int:
+    return first.index(name) if name in first else len(first)
