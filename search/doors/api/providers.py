@@ -13,7 +13,7 @@ from search.cascade.resolution import Source
 from search.doors.api.authentication import gateway_for
 from search.doors.api.permissions import admin_of, signed_in
 from search.doors.openapi.operations import operation
-from search.errors import BudgetExceeded, RateLimited
+from search.errors import BudgetExceeded, NoProviderError, RateLimited
 from search.levels import AdminProviderChangeBody, Level, ProviderChangeBody, provider_class
 from search.models import AdminProviderConfig
 from search.replies import ConnectionTest
@@ -67,7 +67,7 @@ class UserProviderViewSet(ViewSet):
         level.change(id, request.data)
         return Response(level.describe(id))
 
-    @operation(ConnectionTest, errors=(RateLimited, BudgetExceeded))
+    @operation(ConnectionTest, errors=(NoProviderError, RateLimited, BudgetExceeded))
     def test(self, request: Request, id: str, **_: UUID) -> Response:
         """Test the connection. Unless `testIsFree`, this costs one search."""
         return Response(gateway_for(request).test_connection(self.level().scope(), provider_class(id).id))

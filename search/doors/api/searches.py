@@ -5,27 +5,29 @@ from rest_framework.viewsets import ViewSet
 
 from search.doors.api.authentication import gateway_for
 from search.doors.openapi.operations import operation
-from search.errors import BudgetExceeded, NotFound, RateLimited
+from search.errors import BudgetExceeded, NoProviderError, NotFound, ProviderFailure, RateLimited
 from search.options import BatchBody, ExtractBody, SearchBody, WorkChoice
 from search.replies import Availability, BatchReply, ExtractReply, SearchReply
 
-SEARCH_ERRORS = (NotFound, RateLimited, BudgetExceeded)
+SEARCH_ERRORS = (NoProviderError, ProviderFailure, NotFound, RateLimited, BudgetExceeded)
 
 
 class SearchViewSet(ViewSet):
     permission_classes = [IsAuthenticated]
 
-    @operation(SearchReply, body=SearchBody, errors=SEARCH_ERRORS)
+    @operation(SearchReply, body=SearchBody, errors=SEARCH_ERRORS, example={"query": "compost"})
     def search(self, request: Request) -> Response:
         """Search the web."""
         return Response(gateway_for(request).search(request.data))
 
-    @operation(BatchReply, body=BatchBody, errors=SEARCH_ERRORS)
+    @operation(BatchReply, body=BatchBody, errors=SEARCH_ERRORS, example={"queries": ["compost", "mulch"]})
     def batch(self, request: Request) -> Response:
         """Run several searches side by side."""
         return Response(gateway_for(request).search_batch(request.data))
 
-    @operation(ExtractReply, body=ExtractBody, errors=SEARCH_ERRORS)
+    @operation(
+        ExtractReply, body=ExtractBody, errors=SEARCH_ERRORS, example={"urls": ["https://example.com/"]}
+    )
     def extract(self, request: Request) -> Response:
         """Get the text of web pages."""
         return Response(gateway_for(request).extract(request.data))

@@ -1,7 +1,7 @@
 """How a view says what it takes and gives. This only labels the method: the schema is built on request."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from search.errors import SearchyardError
@@ -25,6 +25,8 @@ class operation:
     status: int = 200
     media_type: str = "application/json"
     errors: tuple[type[SearchyardError], ...] = ()
+    other_replies: Mapping[int, object] = field(default_factory=dict)  # By status
+    example: Mapping[str, object] | None = None  # A body that works as it stands
 
     def __call__(self, method: Method) -> Method:
         method.__dict__["operation"] = self

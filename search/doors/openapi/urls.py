@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from search.doors.openapi import views
+
+urlpatterns = [
+    path("api/schema", views.schema, name="api-schema"),
+    path("api/schema/", views.schema),
+    path("api/docs", views.docs, name="api-docs"),
+    path("api/docs/", views.docs),
+]
