@@ -4,7 +4,7 @@ BIN := .venv/bin
 SCRATCH := SEARCHYARD_DATA_DIR=.data/lint SEARCHYARD_ENV_FILE=/dev/null
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: run offline test lint pin
+.PHONY: run offline test lint bench pin
 
 run: .venv/requirements
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -22,6 +22,13 @@ lint: .venv/requirements-dev
 	$(SCRATCH) $(BIN)/mypy
 	$(BIN)/lint-imports
 	$(SCRATCH) $(BIN)/python manage.py makemigrations --check --dry-run
+
+bench: .venv/requirements-dev benchmarks/.litellm/bin/litellm
+	$(BIN)/python -m benchmarks $(ARGS)
+
+benchmarks/.litellm/bin/litellm:
+	$(PYTHON) -m venv benchmarks/.litellm
+	benchmarks/.litellm/bin/pip install -q 'litellm[proxy]'
 
 # Needs uv.
 pin:

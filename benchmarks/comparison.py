@@ -1,0 +1,82 @@
+"""Searchyard beside the LiteLLM proxy. Rounds alternate, so that a noisy moment hits both."""
+
+import itertools
+from statistics import median
+
+from benchmarks import contenders
+from benchmarks.load import back_to_back, evenly, new_query
+from benchmarks.table import Row
+
+ROUNDS = 5
+PROVIDER_SECONDS = 2
+
+
+def speed(folder, sim):
+    with (
+        contenders.searchyard(folder / "ours", sim) as ours,
+        contenders.litellm(folder / "theirs", sim) as theirs,
+    ):
+        repeated = itertools.cycle([new_query() for _ in range(100)]).__next__
+        ours.cpu_per_request(2000)
+        ours.cpu_per_request(200, repeated)
+        theirs.cpu_per_request(300)
+        rounds = []
+        for _ in range(ROUNDS):
+            cpu = {
+                "new": ours.cpu_per_request(3000),
+                "their new": theirs.cpu_per_request(400),
+                "cached": ours.cpu_per_request(5000, repeated),
+                "their repeated": theirs.cpu_per_request(400, repeated),
+            }
+            direct = _lone_search(contenders.simulator_itself(sim))
+            delays = {
+                "delay": _lone_search(ours.target) - direct,
+                "their delay": _lone_search(theirs.target) - direct,
+            }
+            rounds.append(cpu | delays)
+
+    def compare(measure, mine, other, must, goal):
+        figures = [f"{median(r[name] for r in rounds) * 1000:.2f} ms" for name in (mine, other)]
+        return Row(measure, *figures, median(r[other] / r[mine] for r in rounds), must, goal)
+
+    yield compare("CPU per search, every query new (times less)", "new", "their new", 6, 10)
+    yield compare("CPU per search, repeated queries (times less)", "cached", "their repeated", 12, 20)
+    yield compare("Median delay added to a lone search (times less)", "delay", "their delay", 5, 10)
+
+
+def in_flight(folder, sim):
+    sim.behave("tavily", delay=PROVIDER_SECONDS)
+    with contenders.litellm(folder / "theirs", sim) as theirs:
+        their_timings, their_memory = _hold(theirs, 500)
+    with contenders.searchyard(folder / "ours", sim) as ours:
+        loads = {count: _hold(ours, count) for count in (500, 1000)}
+    for count, (timings, _) in loads.items():
+        yield Row(
+            f"p95 with {count:,} in flight, against the provider's {PROVIDER_SECONDS} s",
+            _describe(timings),
+            _describe(their_timings) if count == 500 else "",
+            float("inf") if timings.errors else timings.percentile(95) / PROVIDER_SECONDS,
+            must=1.15 if count == 500 else None,
+            goal=1.15,
+            less_is_better=True,
+        )
+    memory = loads[500][1]
+    figures = f"{memory:.0f} MB", f"{their_memory:.0f} MB"
+    yield Row(
+        "Peak memory with 500 in flight", *figures, memory / their_memory, 0.6, 0.4, less_is_better=True
+    )
+
+
+def _lone_search(target):
+    return back_to_back(target, 300, clients=1).median
+
+
+def _hold(contender, count):
+    back_to_back(contender.target, 20, clients=20)
+    with contender.watching_memory() as samples:
+        timings = evenly(contender.target, count / PROVIDER_SECONDS, seconds=12)
+    return timings, max(samples)
+
+
+def _describe(timings):
+    return f"{timings.percentile(95):.2f} s, {timings.errors} errors"
