@@ -31,6 +31,7 @@ SPECTACULAR_SETTINGS = {
     ),
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/(api|compat)?",
+    "TAGS": [{"name": name} for name in ("search", "extract", "auth", "keys", "providers", "works", "usage")],
     "POSTPROCESSING_HOOKS": [],
     "APPEND_COMPONENTS": {
         "securitySchemes": {

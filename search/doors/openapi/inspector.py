@@ -16,6 +16,7 @@ from search.doors.openapi.replies import reply_schema
 from search.doors.openapi.requests import Schema, body_schema, field_schema
 from search.replies import ErrorReply
 
+_ANYWHERE = (errors.InvalidRequest, errors.InternalError, errors.Unavailable, errors.EncryptionKeyError)
 _RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 
 
@@ -48,7 +49,7 @@ class Inspector(AutoSchema):
     def get_summary(self) -> str:
         return (getdoc(self.handler) or "").partition("\n")[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return (getdoc(self.handler) or "").partition("\n")[2].strip()
 
     def get_auth(self) -> list[Schema]:
@@ -70,7 +71,7 @@ class Inspector(AutoSchema):
     def get_request_serializer(self) -> None:
         return None
 
-    def get_response_serializers(self) -> dict[Any, Any]:
+    def get_response_serializers(self) -> Any:
         return {}
 
     def _successes(self) -> Schema:
@@ -85,11 +86,11 @@ class Inspector(AutoSchema):
         }
 
     def _failures(self) -> Schema:
-        kinds = [errors.InvalidRequest, errors.InternalError, errors.Unavailable, errors.EncryptionKeyError]
+        kinds: list[type[errors.SearchyardError]] = list(_ANYWHERE)
         kinds += [errors.Unauthenticated, errors.Forbidden] if self.get_auth() else []
         kinds += [errors.NotFound] if "{" in self.path else []
         kinds += [errors.TooLarge] if self.declared.body else []
-        statuses = getattr(self.view, "error_statuses", {})
+        statuses: dict[int, int] = getattr(self.view, "error_statuses", {})
         codes: dict[int, list[str]] = {}
         for kind in dict.fromkeys([*kinds, *self.declared.errors]):
             codes.setdefault(statuses.get(kind.status, kind.status), []).append(f"`{kind.code}`")
@@ -109,7 +110,7 @@ class Inspector(AutoSchema):
         return {"content": {media_type: {"schema": schema}}}
 
     def _component(self, name: str, schema: Schema) -> Schema:
-        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)
+        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name)  # type: ignore[no-untyped-call]
         self.registry.register_on_missing(component)
         if self.registry[component].schema != schema:
             raise TypeError(f"Two different types in the API are both named {name}.")

@@ -1,3 +1,9 @@
 const domNode = document.getElementById("swagger-ui");
 
-SwaggerUIBundle({ domNode, url: domNode.dataset.schema, deepLinking: true, validatorUrl: null });
+SwaggerUIBundle({
+  domNode,
+  url: domNode.dataset.schema,
+  deepLinking: true,
+  defaultModelsExpandDepth: 0,
+  validatorUrl: null,
+});
