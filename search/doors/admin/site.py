@@ -10,6 +10,7 @@ _FIRST_MODELS = ["AdminProviderConfig", "Policy", "Budget", "UsageRecord", "Work
 class Site(admin.AdminSite):
     site_header = site_title = "Searchyard admin"
     index_title = "Overview"
+    enable_nav_sidebar = False  # The lists need the width.
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """What an admin needs most comes first."""

@@ -29,7 +29,7 @@ class UsageAdmin(NoChanging, NoDeleting):
     ordering = ["-pk"]
     sortable_by: list[str] = []  # Any other order would sort the whole table.
     search_fields = ["user__username"]
-    search_help_text = "By the whole name of a user, a work or an API key."
+    search_help_text = "By the whole name of a user or a work, or an API key's first nine characters."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[UsageRecord]:
         return UsageRecord.objects.prefetch_related(
@@ -41,7 +41,7 @@ class UsageAdmin(NoChanging, NoDeleting):
             queryset = queryset.filter(
                 Q(user__in=list(User.objects.filter(username__iexact=name).values_list("pk", flat=True)))
                 | Q(work__in=list(Work.objects.filter(name__iexact=name).values_list("pk", flat=True)))
-                | Q(api_key__in=list(ApiKey.objects.filter(name__iexact=name).values_list("pk", flat=True)))
+                | Q(api_key__in=list(ApiKey.objects.filter(prefix=name).values_list("pk", flat=True)))
             )
         return queryset, False
 
@@ -55,7 +55,7 @@ class UsageAdmin(NoChanging, NoDeleting):
 
     @admin.display(description="API key")
     def key(self, record: UsageRecord) -> str:
-        return _named(record.api_key and record.api_key.name, record.api_key_id)
+        return _named(record.api_key and record.api_key.prefix, record.api_key_id)
 
     @admin.display(description="provider")
     def vendor(self, record: UsageRecord) -> str:

@@ -46,6 +46,14 @@ class ProviderForm(BodyForm):
     def bound_sections(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(title, [self[name] for name in names]) for title, names in self.sections.items() if names]
 
+    def submit(self) -> bool:
+        if super().submit():
+            return True
+        for field in self:
+            if field.widget_type == "password" and field.data and not field.errors:
+                self.add_error(field.name, f"Enter the {field.label} again: a secret is never sent back.")
+        return False
+
     def clean(self) -> None:
         for name in self.fields:
             secret = name.replace("clear.", "settings.")
@@ -109,7 +117,6 @@ class ProviderForm(BodyForm):
         field.label, field.help_text = setting.label, self._help(setting, own, in_use)
         section = "Account" if setting.required or setting.secret else "Options"
         self._add(section, f"settings.{setting.name}", field)
-        # An old tab may offer to remove a secret that is gone by now, which is no change.
         if setting.secret and own is not None:
             remove = forms.BooleanField(label=f"Remove the saved {setting.label}")
             self._add(section, f"clear.{setting.name}", remove)

@@ -9,6 +9,7 @@ from search.cascade.resolution import Resolved, Source
 from search.cascade.scope import Scope
 from search.levels import Level
 from search.routing import connection_test, pacing, resting
+from search.templatetags.figures import words
 
 SOURCES = {
     Source.WORK: "From the work",
@@ -75,7 +76,7 @@ class ProviderStatus:
         if health is None:
             return Badge("No known fault")
         is_resting = (health.resting_until or 0) > time.time()
-        return Badge(f"{'Resting' if is_resting else 'Failing'}: {health.outcome.phrase}", "error")
+        return Badge(f"{'Resting' if is_resting else 'Failing'}: {words(health.outcome)}", "error")
 
     @cached_property
     def quota(self) -> RateLimit | None:

@@ -1,5 +1,6 @@
 """`/usage/`: one's own, a managed work's, or everyone's for an admin."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -79,7 +80,7 @@ def usage(request: SignedInRequest) -> HttpResponse:
     form = UsageForm(request.user, request.GET)
     selection = form.selection()
     daily = selection.report()
-    by_provider = report(selection.usage, ["provider"], selection.first, selection.last)["rows"]
+    by_provider = _by_provider(daily["rows"])
     series = _series([row["provider"] for row in by_provider])
     plot = Plot(daily["rows"], series, selection.first, selection.days)
     budgets = Budget.objects.filter(selection.budgets).select_related("work", "api_key")
@@ -104,6 +105,22 @@ def usage_csv(request: SignedInRequest) -> HttpResponse:
     selection = UsageForm(request.user, request.GET).selection()
     rows = ([row[column] for column in _COLUMNS] for row in selection.report()["rows"])
     return csv_response(f"usage-{selection.first}-to-{selection.last}.csv", _COLUMNS, rows)
+
+
+def _by_provider(days: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Busiest first. Summed here, because a second report would read every user's days again."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for day in days:
+        figures = {name: day[name] for name in ("calls", "errors", "cacheHits", "costUsd")}
+        totals[day["provider"]].update(figures, duration=(day["meanDuration"] or 0) * day["calls"])
+    return [
+        {
+            **total,
+            "provider": id,
+            "meanDuration": total["duration"] / total["calls"] if total["calls"] else None,
+        }
+        for id, total in sorted(totals.items(), key=lambda entry: -entry[1]["calls"])
+    ]
 
 
 def _series(used: list[str]) -> dict[str, Series]:

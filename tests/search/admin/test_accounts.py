@@ -1,0 +1,101 @@
+from django.contrib.auth.models import Group, User
+
+from search.levels import Level
+from search.models import ApiKey, Budget, Work
+from tests.search.pages.tab import Tab
+from tests.search.pages.test_works import roles
+from tests.search.support import Api
+
+CONFIRM = "Yes, I’m sure"
+USAGE = "/admin/search/usagerecord/"
+
+
+def test_a_key_is_revoked(admin, user):
+    caller = Api.with_key(user)
+    chosen = {"action": "revoke", "_selected_action": [caller.key_id]}
+    assert "Keys revoked: 1" in Tab.open(admin, "/admin/search/apikey/").press("Go", chosen).text
+    assert caller.search()["code"] == "unauthenticated"
+
+
+def test_usage_is_still_listed_after_its_user_work_and_key_are_deleted(admin, user, work, environment):
+    environment("brave")
+    Level(user).change("exa", {"enabled": False})
+    Budget.objects.create(scope="user", user=user, limit_usd=1)
+    Api.with_key(user, work).search()
+    assert f"owner Research {ApiKey.objects.get().prefix} Brave Search" in Tab.open(admin, USAGE).text
+    Tab.open(admin, f"/admin/search/work/{work.pk}/delete/").press(CONFIRM)
+    Tab.open(admin, f"/admin/auth/user/{user.pk}/delete/").press(CONFIRM)
+    assert not (Work.objects.exists() or ApiKey.objects.exists() or User.objects.filter(pk=user.pk).exists())
+    assert Tab.open(admin, USAGE).text.count("Deleted (") == 3
+
+
+def test_usage_is_filtered_and_searched(admin, api, teammate, environment, sim):
+    environment("tavily", "brave")
+    sim.behave("tavily", fault="rejected", times=1)
+    api.search()
+    Api.signed_in(teammate).search()
+    found = {
+        query: Tab.open(admin, f"{USAGE}?{query}").response.context["cl"].result_count
+        for query in ("", "provider=tavily", "outcome=rejected", "q=+Owner", "credential=user", "q=nobody")
+    }
+    assert list(found.values()) == [3, 2, 1, 2, 0, 0]
+
+
+def test_a_work_whose_last_manager_is_deleted_passes_to_the_admin(admin, user, work):
+    tab = Tab.open(admin, f"/admin/auth/user/{user.pk}/delete/").press(CONFIRM)
+    assert "so you manage it now" in tab.text
+    assert roles(work) == {"admin": "manager", "teammate": "member"}
+
+
+def test_deleting_in_bulk_keeps_a_manager_too(admin, user, teammate, work):
+    chosen = {"action": "delete_selected", "_selected_action": [user.pk, teammate.pk]}
+    Tab.open(admin, "/admin/auth/user/").press("Go", chosen).press(CONFIRM)
+    assert roles(work) == {"admin": "manager"}
+
+
+def test_staff_with_no_right_to_works_cannot_inherit_one(staff_with, user, work):
+    tab = Tab.open(staff_with("delete_user"), f"/admin/auth/user/{user.pk}/delete/")
+    assert "needs another manager first" in tab.text
+    assert not tab.can_press(CONFIRM)
+
+
+def test_an_admin_cannot_delete_their_own_account(admin):
+    assert not Tab.open(admin, f"/admin/auth/user/{admin.pk}/delete/").can_press(CONFIRM)
+
+
+def test_an_old_tab_does_not_reactivate_a_user_or_restore_a_group(admin, user):
+    kept, taken = Group.objects.create(name="Kept"), Group.objects.create(name="Taken")
+    user.groups.set([kept, taken])
+    old = Tab.open(admin, f"/admin/auth/user/{user.pk}/change/")
+    old.go(old.path).press("Save", {"is_active": False, "groups": [kept.pk]})
+    old.press("Save", {"email": "owner@example.com"})
+    user.refresh_from_db()
+    assert (user.email, user.is_active, list(user.groups.all())) == ("owner@example.com", False, [kept])
+    assert user.password not in old.html
+
+
+def test_a_budget_is_added_with_what_is_spent(admin, user, api, environment):
+    environment("brave")
+    api.search()
+    tab = Tab.open(admin, "/admin/search/budget/add/").press("Save", {"scope": "user", "limit_usd": "5"})
+    assert "is required for the scope user" in tab.text
+    assert "owner Month $5.00 $0.005" in tab.press("Save", {"user": user.pk}).text
+
+
+def test_an_old_tab_does_not_undo_a_budgets_newer_limit(admin, user):
+    budget = Budget.objects.create(scope="user", user=user, limit_usd=100)
+    old = Tab.open(admin, f"/admin/search/budget/{budget.pk}/change/")
+    old.go(old.path).press("Save", {"limit_usd": "1"})
+    old.press("Save", {"period": "day"})
+    assert Budget.objects.values_list("limit_usd", "period", "user").get() == (1, "day", user.pk)
+
+
+def test_deleting_a_lockout_lifts_it(admin, user):
+    def sign_in(password):
+        return Api().post("/api/auth/token", {"username": "owner", "password": password}).status_code
+
+    assert [sign_in("wrong") for _ in range(5)][-1] == 429
+    tab = Tab.open(admin, "/admin/axes/accessattempt/")
+    chosen = {"action": "delete_selected", "_selected_action": [tab.response.context["cl"].result_list[0].pk]}
+    tab.press("Go", chosen).press(CONFIRM)
+    assert sign_in(Api.PASSWORD) == 200
