@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 
 import idna
 
@@ -9,7 +10,7 @@ MAX_URL_LENGTH = 4096
 _HOST = re.compile(r"(?:[a-z0-9_][a-z0-9_-]{0,62}\.)*[a-z0-9_][a-z0-9_-]{0,62}")
 # No backslash before the path: a browser reads it as a slash, and would go to another host than we judged.
 _URL = re.compile(
-    r"https?://(?:[^/?#\\@]*@)?(\[[0-9a-f:.]+\]|[^/?#\\@:]+)(?::([0-9]{0,5}))?(?:[/?#]|\Z)",
+    r"https?://(?:[^/?#\\@]*+@)?(\[[0-9a-f:.]+\]|[^/?#\\@:]+)(?::([0-9]{0,5}))?(?:[/?#]|\Z)",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -29,12 +30,19 @@ def ascii_host(name: str) -> str | None:
 def host_of_url(url: str) -> str | None:
     """The host of an absolute http(s) URL; None for anything else."""
     match = _URL.match(url)
-    if not match or len(url) > MAX_URL_LENGTH or not url.isprintable() or int(match[2] or 0) > 65535:
+    if not match or len(url) > MAX_URL_LENGTH or not url.isprintable():
         return None
-    if not match[1].startswith("["):
-        return ascii_host(match[1])
+    return _host(*match.groups())
+
+
+@lru_cache(maxsize=2048)
+def _host(name: str, port: str | None) -> str | None:
+    if port and int(port) > 65535:
+        return None
+    if not name.startswith("["):
+        return ascii_host(name)
     try:
-        return f"[{ipaddress.IPv6Address(match[1][1:-1])}]"
+        return f"[{ipaddress.IPv6Address(name[1:-1])}]"
     except ValueError:
         return None
 

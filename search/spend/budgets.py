@@ -42,7 +42,7 @@ def reserve(budgets: Sequence[Budget], payer: Payer, key_source: Source, micros:
     opened = set()
     while counting and micros:
         try:
-            with ledger.entry() as cursor:
+            with ledger.entry(atomic=len(counting) > 1) as cursor:
                 for budget in counting:
                     room = int(budget.limit_usd * MICROS_PER_USD) - micros
                     cursor.execute(_ADD_WITHIN_LIMIT, [micros, *reservation.row(budget), room])

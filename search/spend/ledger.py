@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
@@ -13,12 +13,12 @@ _sqlite_turn = threading.Lock()
 
 
 @contextmanager
-def entry() -> Iterator[CursorWrapper]:
-    """A cursor in a transaction, on a connection that is given back at the end."""
+def entry(*, atomic: bool = True) -> Iterator[CursorWrapper]:
+    """A cursor on a connection that is given back at the end. A lone statement needs no transaction."""
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         try:
-            with transaction.atomic(), connection.cursor() as cursor:
+            with transaction.atomic() if atomic else nullcontext(), connection.cursor() as cursor:
                 yield cursor
         finally:
             release_connection()
@@ -26,10 +26,12 @@ def entry() -> Iterator[CursorWrapper]:
     # SQLite has one writer at a time, so a thousand threads gain nothing from a connection each.
     with _sqlite_turn:
         cursor = _sqlite_cursor()
-        cursor.execute("BEGIN IMMEDIATE")
         try:
+            if atomic:
+                cursor.execute("BEGIN IMMEDIATE")
             yield cursor
-            cursor.execute("COMMIT")
+            if atomic:
+                cursor.execute("COMMIT")
         except BaseException:
             cursor.db.rollback()
             raise

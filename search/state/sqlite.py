@@ -17,7 +17,10 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value, expires REAL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS replies (id INTEGER PRIMARY KEY, key TEXT UNIQUE, expires REAL, value BLOB);
-CREATE INDEX IF NOT EXISTS replies_by_expiry ON replies (expires);
+"""
+# Only those before the first live one, which needs no index. The rest are never served, and go in their turn.
+_DROP_EXPIRED_REPLIES = """
+DELETE FROM replies WHERE id < coalesce((SELECT id FROM replies WHERE expires > ? ORDER BY id LIMIT 1), 9e18)
 """
 
 
@@ -95,7 +98,7 @@ class SQLiteStore(Store):
         self._run("DELETE FROM replies WHERE id <= (SELECT max(id) FROM replies) - ?", self._cache_bytes)
         if now > self._next_sweep:
             self._next_sweep = now + _SWEEP_SECONDS
-            self._run("DELETE FROM replies WHERE expires <= ?", now)
+            self._run(_DROP_EXPIRED_REPLIES, now)
             self._run("DELETE FROM state WHERE expires <= ?", now)
 
     def _run(self, sql: str, *parameters: object) -> _Outcome:
