@@ -4,10 +4,9 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from io import StringIO
 from pathlib import Path
 
-import environ
+import dotenv
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
@@ -16,15 +15,18 @@ _FALSE = ("false", "0", "no", "off")
 
 
 def read_env_file() -> None:
-    """Variables that are already set win over the file."""
+    """Variables that are already set win over the file.
+
+    Not django-environ's reader, which takes a comment for part of a value and logs the lines that it
+    cannot read, keys and all.
+    """
     path = Path(os.environ.get("SEARCHYARD_ENV_FILE", ".env"))
     if not path.is_file():
         return
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        dotenv.load_dotenv(path, interpolate=False, encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise ImproperlyConfigured(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    environ.Env.read_env(StringIO("\n".join(lines)))
 
 
 def text(name: str, default: str = "") -> str:

@@ -52,3 +52,8 @@ def page_identity(url: str) -> str:
     address, _, query = url.partition("://")[2].partition("#")[0].partition("?")
     host, _, path = address.partition("/")
     return f"{host.lower().removeprefix('www.')}/{path.rstrip('/')}?{query}"
+
+
+def path_of(url: str) -> str:
+    """Without the leading slash."""
+    return url.partition("#")[0].partition("?")[0].partition("://")[2].partition("/")[2]

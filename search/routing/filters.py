@@ -2,6 +2,7 @@
 
 from providers import Hit, Notice, Provider, Support
 from providers.dates import range_start
+from providers.hosts import path_of
 from providers.types import TIME_RANGE_DAYS
 from search.domains import DomainFilter
 from search.options import Search
@@ -34,7 +35,3 @@ class ResultFilter:
         if self._ending and not path_of(hit.url).lower().endswith(self._ending):
             return False
         return self.domains.permits(hit.host)
-
-
-def path_of(url: str) -> str:
-    return url.partition("#")[0].partition("?")[0].partition("://")[2].partition("/")[2]

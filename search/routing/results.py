@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from providers import Hit
-from providers.hosts import page_identity
+from providers.hosts import page_identity, path_of
 from search.replies import Result
-from search.routing.filters import path_of
 
 # The constant of reciprocal rank fusion: the larger, the less the very top of each list dominates.
 _RANK_OFFSET = 60

@@ -10,7 +10,7 @@ from typing import Any
 from django.utils import timezone
 from rest_framework.serializers import Field, ValidationError
 
-from providers.hosts import MAX_URL_LENGTH
+from providers.hosts import MAX_URL_LENGTH, path_of
 from providers.types import TIME_RANGE_DAYS
 from providers.vendors.tavily_countries import COUNTRY_NAMES
 from search.domains import DomainSet, parse_domain
@@ -19,7 +19,6 @@ from search.doors.openapi.requests import field_schema
 from search.locales import parse_language, parse_region
 from search.options import MAX_DOMAINS
 from search.replies import Result
-from search.routing.filters import path_of
 from search.validation import ListOf, Parsed, Text
 
 _DAY = timedelta(days=1)
