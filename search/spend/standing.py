@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import (
     BigIntegerField,
     Case,
+    F,
     FloatField,
     Func,
     OuterRef,
@@ -46,7 +47,8 @@ def with_spent(budgets: QuerySet[Budget], user_id: int | None = None) -> QuerySe
     }
     spent: dict[str, Any] = {scope: Coalesce(counted, _cost(rows), 0) for scope, rows in recorded.items()}
     if not user_id:
-        by_user = shared.values("user").annotate(total=Sum("cost_micros")).order_by("-total")
+        # Grouped by the bare column, SQLite would walk the users' index through all of history.
+        by_user = shared.values(payer=F("user") + 0).annotate(total=Sum("cost_micros")).order_by("-total")
         most = Subquery(by_user.values("total")[:1])
         spent[Budget.Scope.EACH_USER] = Greatest(Coalesce(counted, 0), Coalesce(most, 0))
     micros = Case(*(When(scope=s, then=value) for s, value in spent.items()), output_field=BigIntegerField())
