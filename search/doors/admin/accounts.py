@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, cast
 
-from axes import admin as axes_admin
-from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from axes.admin import AccessAttempt, AccessFailureLog, AccessLog
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
@@ -71,7 +70,7 @@ class ApiKeyAdmin(NoChanging):
     """Keys are made by their owners, who alone get to see them."""
 
     actions = ["revoke"]
-    fields = list_display = ["name", "prefix", "user", "work", "created_at", "expires_at"]
+    fields = list_display = ("name", "prefix", "user", "work", "created_at", "expires_at")
     list_select_related = ["user", "work"]
     search_fields = ["name", "prefix", "user__username"]
     search_help_text = "By name, owner, or the key's first nine characters."
@@ -91,6 +90,6 @@ class ApiKeyAdmin(NoChanging):
 class LockoutAdmin(NoChanging):
     """Deleting a row lifts its lockout."""
 
-    fields = list_display = ["username", "ip_address", "failures_since_start", "attempt_time"]
+    fields = list_display = ("username", "ip_address", "failures_since_start", "attempt_time")
     ordering = ["-attempt_time"]
-    search_fields = axes_admin.AccessAttemptAdmin.search_fields
+    search_fields = ["username", "ip_address"]

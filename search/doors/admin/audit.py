@@ -1,21 +1,23 @@
 from typing import Any
 
-from auditlog import admin as auditlog_admin
-from auditlog.models import LogEntry
+from auditlog.admin import LogEntry
 from django.contrib import admin
-from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html, format_html_join
 
 from search.doors.admin.base import NoChanging, NoDeleting
 
-admin.site.unregister(auditlog_admin.LogEntry)
+admin.site.unregister(LogEntry)  # Importing auditlog's admin module registered it.
 
 
 @admin.register(LogEntry)
 class AuditAdmin(NoChanging, NoDeleting):
     fields = ["timestamp", "who", "remote_addr", "action", "what", "details"]
     list_display = ["timestamp", "who", "action", "what", "summary"]
-    list_filter = ["action", ("timestamp", admin.DateFieldListFilter), auditlog_admin.ResourceTypeFilter]
+    list_filter = [
+        "action",
+        ("timestamp", admin.DateFieldListFilter),
+        ("content_type", admin.RelatedOnlyFieldListFilter),
+    ]
     list_select_related = ["content_type"]
     search_fields = ["object_repr", "additional_data__actor"]
     search_help_text = "By who made the change, or the name of what was changed."
@@ -45,5 +47,5 @@ class AuditAdmin(NoChanging, NoDeleting):
 def _before_and_after(change: Any) -> tuple[str, ...]:
     if isinstance(change, dict):  # Groups and permissions are logged as what was added or taken away.
         names = ", ".join(change["objects"])
-        change = ("", names) if change["operation"] == "add" else (names, "")
-    return tuple(truncatechars(value, 2000) for value in change)
+        return ("", names) if change["operation"] == "add" else (names, "")
+    return tuple(change)

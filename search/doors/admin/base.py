@@ -84,7 +84,7 @@ class BodyFormAdmin(Admin):
             form.make_read_only()
         fieldsets: Any = [(title, {"fields": names}) for title, names in sections.items() if names]
         context |= {
-            "adminform": AdminForm(form, fieldsets, {}),
+            "adminform": AdminForm(form, fieldsets, {}),  # type: ignore[arg-type]
             "can_save": can_save,
             "can_delete": self.has_delete_permission(request),
         }

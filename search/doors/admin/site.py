@@ -12,6 +12,11 @@ class Site(admin.AdminSite):
     index_title = "Overview"
     enable_nav_sidebar = False  # The lists need the width.
 
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        """The task queue's table is plumbing, which would only puzzle an admin."""
+        if not getattr(admin_class, "__module__", "").startswith("django_tasks_db."):
+            super().register(model_or_iterable, admin_class, **options)
+
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """What an admin needs most comes first."""
         apps = super().get_app_list(request, app_label)

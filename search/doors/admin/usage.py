@@ -15,7 +15,7 @@ from search.templatetags.figures import milliseconds, provider_name, usd, words
 
 @admin.register(UsageRecord)
 class UsageAdmin(NoChanging, NoDeleting):
-    fields = list_display = ["created_at", "who", "where", "key", "vendor", "kind", "result", "time", "cost"]
+    fields = list_display = ("created_at", "who", "where", "key", "vendor", "kind", "result", "time", "cost")
     list_display_links = None
     list_filter = [
         ("created_at", admin.DateFieldListFilter),
@@ -27,7 +27,7 @@ class UsageAdmin(NoChanging, NoDeleting):
         ),
     ]
     ordering = ["-pk"]
-    sortable_by: list[str] = []  # Any other order would sort the whole table.
+    sortable_by = ()  # Any other order would sort the whole table.
     search_fields = ["user__username"]
     search_help_text = "By the whole name of a user or a work, or an API key's first nine characters."
 

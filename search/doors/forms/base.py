@@ -9,9 +9,6 @@ from search.errors import InvalidRequest
 class BodyForm(forms.Form):
     """Its fields are named as in the API's body, so the API's complaints find their way back to them."""
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
-
     def save(self) -> Any:
         raise NotImplementedError
 
@@ -50,12 +47,12 @@ def track_changes(form: forms.BaseForm) -> None:
 
 
 class Lines(forms.Textarea):
-    def format_value(self, value: Any) -> str | None:
+    def format_value(self, value: Any) -> Any:
         return super().format_value("\n".join(value) if isinstance(value, list) else value)
 
 
 class HiddenWords(forms.HiddenInput):
-    def format_value(self, value: Any) -> str | None:
+    def format_value(self, value: Any) -> Any:
         return super().format_value(" ".join(value) if isinstance(value, list) else value)
 
 
@@ -75,7 +72,7 @@ class WordsField(forms.Field):
 
 
 class HiddenDigest(forms.HiddenInput):
-    def format_value(self, value: Any) -> str | None:
+    def format_value(self, value: Any) -> Any:
         return super().format_value(_digest(value) if isinstance(value, list) else value)
 
 
