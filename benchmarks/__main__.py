@@ -6,20 +6,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import comparison, contenders, growth
+from benchmarks import comparison, contenders, growth, interfaces
 from benchmarks.table import HEADER
 from tests.simulator import Simulator
 
-PARTS = {
-    part.__name__: part
-    for part in (
-        comparison.speed,
-        comparison.in_flight,
-        growth.large_database,
-        growth.many_queries,
-        growth.fastest,
-    )
-}
+HEADLINE = [
+    comparison.speed,
+    comparison.in_flight,
+    growth.large_database,
+    growth.many_queries,
+    growth.fastest,
+]
+INTERFACES = [
+    interfaces.doors,
+    interfaces.providers,
+    interfaces.other_requests,
+    interfaces.pages,
+    interfaces.commands,
+]
+PARTS = {part.__name__: part for part in HEADLINE + INTERFACES}
 
 
 def main(names):
