@@ -21,7 +21,7 @@ DOORS = {
         "jsonrpc": "2.0",
         "id": 1,
         "method": "tools/call",
-        "params": {"name": "web_search", "arguments": {"query": query, "max_results": count}},
+        "params": {"name": "web_search", "arguments": {"query": query, "maxResults": count}},
     },
     "/compat/tavily/search": lambda query, count: {"query": query, "max_results": count},
     "/compat/perplexity/search": lambda query, count: {"query": query, "max_results": count},

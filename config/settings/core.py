@@ -90,6 +90,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "search.doors.middleware.trust_proxies",
     "search.doors.middleware.log_requests",
+    "search.doors.middleware.shed_load",
     "django.middleware.security.SecurityMiddleware",
     "search.signals.remember_request",
     "search.doors.middleware.serve_api",

@@ -2,6 +2,7 @@ import ipaddress
 import logging
 import re
 import secrets
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +15,7 @@ from rest_framework.response import Response
 
 from search import metrics
 from search.doors.api.exceptions import as_searchyard_error, error_response
-from search.errors import InvalidRequest, NotFound
+from search.errors import InvalidRequest, NotFound, Unavailable
 from search.logs import request_id
 
 logger = logging.getLogger("search.request")
@@ -54,6 +55,8 @@ def log_requests(get_response: Handler) -> Handler:
         request_id.set(name)
         response = get_response(request)
         response["X-Request-ID"] = name
+        if not response.streaming and response.status_code not in (204, 304):
+            response.setdefault("Content-Length", str(len(response.content)))  # Or it is sent in chunks.
         seconds = time.monotonic() - started
         route = request.resolver_match.route if request.resolver_match else "other"
         metrics.count_request(route, response.status_code, seconds)
@@ -66,6 +69,23 @@ def log_requests(get_response: Handler) -> Handler:
             }
             logger.info("request", extra={"fields": fields})
         return response
+
+    return middleware
+
+
+def shed_load(get_response: Handler) -> Handler:
+    """Beyond capacity, refuse at once rather than let every request wait. Liveness probes are let through."""
+    places = threading.Semaphore(settings.MAX_IN_FLIGHT)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path_info.rstrip("/") == "/healthz":
+            return get_response(request)
+        if not places.acquire(blocking=False):
+            return error_response(Unavailable("The server is at capacity. Try again shortly.", retry_after=1))
+        try:
+            return get_response(request)
+        finally:
+            places.release()
 
     return middleware
 

@@ -55,6 +55,13 @@ def test_sigterm_lets_a_search_in_flight_finish_and_a_restart_keeps_the_key(serv
     assert server.start().search("another").ok
 
 
+def test_a_port_in_use_is_one_clear_line(serve):
+    server = serve()
+    second = server.manage("serve", "--port", str(server.port))
+    assert (second.returncode, len(second.stderr.splitlines())) == (1, 1)
+    assert "Cannot listen" in second.stderr
+
+
 def test_bodies_over_the_limit_are_refused_and_chunked_ones_are_read(serve):
     server = serve("tavily")
     url, headers = f"{server.url}/api/search", {"Authorization": f"Bearer {server.key}"}
