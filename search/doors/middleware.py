@@ -1,11 +1,12 @@
 import ipaddress
 import logging
+import random
 import re
-import secrets
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, MiddlewareNotUsed
@@ -51,7 +52,7 @@ def log_requests(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         started = time.monotonic()
         given = request.META.get("HTTP_X_REQUEST_ID", "")
-        name = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
+        name = given if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
         request_id.set(name)
         response = get_response(request)
         response["X-Request-ID"] = name
@@ -92,7 +93,7 @@ def shed_load(get_response: Handler) -> Handler:
 
 def serve_api(get_response: Handler) -> Handler:
     """API routes skip the browsers' middleware, ignore a trailing slash, and fail only in JSON."""
-    resolver = get_resolver(settings.API_URLCONF)
+    resolve = lru_cache(maxsize=256)(get_resolver(settings.API_URLCONF).resolve)
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not _API_PATH.match(request.path_info):
@@ -101,7 +102,7 @@ def serve_api(get_response: Handler) -> Handler:
             path = request.path_info.replace("//", "/").rstrip("/")
             if path not in _PROBES:  # Probes come by whatever address reaches the node.
                 request.get_host()
-            request.resolver_match = match = resolver.resolve(path)
+            request.resolver_match = match = resolve(path)
             response: HttpResponse = match.func(request, *match.args, **match.kwargs)
             return response.render() if isinstance(response, Response) else response
         except DisallowedHost:

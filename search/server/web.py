@@ -26,6 +26,8 @@ from search.state import store
 _SPARE_THREADS = 100
 # The longest deadline that a request may ask for, and a little more.
 _GRACE_SECONDS = 125
+# Python's 700 is reached by the searches in flight alone, which are then scanned again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -76,6 +78,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         self._when_ready()
         # The collector then leaves what is loaded alone, which spares its time and keeps the pages shared.
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _check_address(address: str) -> None:

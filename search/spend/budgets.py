@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 
-from django.db.backends.utils import CursorWrapper
 from django.db.models import Max, QuerySet, Sum
 from msgspec import Struct
 
@@ -42,11 +41,10 @@ def reserve(budgets: Sequence[Budget], payer: Payer, key_source: Source, micros:
     opened = set()
     while counting and micros:
         try:
-            with ledger.entry(atomic=len(counting) > 1) as cursor:
+            with ledger.entry(atomic=len(counting) > 1) as execute:
                 for budget in counting:
                     room = int(budget.limit_usd * MICROS_PER_USD) - micros
-                    cursor.execute(_ADD_WITHIN_LIMIT, [micros, *reservation.row(budget), room])
-                    if not cursor.rowcount:
+                    if not execute(_ADD_WITHIN_LIMIT, [micros, *reservation.row(budget), room]):
                         raise _NoRoom(budget)
             break
         except _NoRoom as refusal:
@@ -57,16 +55,16 @@ def reserve(budgets: Sequence[Budget], payer: Payer, key_source: Source, micros:
     return reservation
 
 
-def settle(cursor: CursorWrapper, reservation: Reservation, micros: int) -> None:
+def settle(execute: ledger.Execute, reservation: Reservation, micros: int) -> None:
     if micros != reservation.micros:
         for budget in reservation.budgets:
-            cursor.execute(_ADD, [micros - reservation.micros, *reservation.row(budget)])
+            execute(_ADD, [micros - reservation.micros, *reservation.row(budget)])
 
 
 def cancel(reservation: Reservation) -> None:
     if reservation.budgets and reservation.micros:
-        with ledger.entry() as cursor:
-            settle(cursor, reservation, 0)
+        with ledger.entry() as execute:
+            settle(execute, reservation, 0)
 
 
 def spent_usd(budget: Budget, user_id: int | None = None) -> float:

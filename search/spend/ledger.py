@@ -1,40 +1,45 @@
-"""The database as a search sees it: a few statements of plain SQL, which cost a fifth of the ORM's."""
+"""The database as a search sees it: a few statements of plain SQL, far cheaper than the ORM's."""
 
+import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
+
+# Runs one statement, with %s placeholders, and returns how many rows it changed.
+Execute = Callable[[str, Sequence[Any]], int]
 
 _sqlite_turn = threading.Lock()
 
 
 @contextmanager
-def entry(*, atomic: bool = True) -> Iterator[CursorWrapper]:
-    """A cursor on a connection that is given back at the end. A lone statement needs no transaction."""
+def entry(*, atomic: bool = True) -> Iterator[Execute]:
+    """Statements on a connection that is given back at the end. A lone one needs no transaction."""
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         try:
             with transaction.atomic() if atomic else nullcontext(), connection.cursor() as cursor:
-                yield cursor
+
+                def execute(sql: str, values: Sequence[Any]) -> int:
+                    cursor.execute(sql, values)
+                    return int(cursor.rowcount)
+
+                yield execute
         finally:
             release_connection()
         return
     # SQLite has one writer at a time, so a thousand threads gain nothing from a connection each.
     with _sqlite_turn:
-        cursor = _sqlite_cursor()
-        try:
+        shared = _shared_sqlite()
+        driver: sqlite3.Connection = shared.connection
+        with shared.wrap_database_errors, driver:
             if atomic:
-                cursor.execute("BEGIN IMMEDIATE")
-            yield cursor
-            if atomic:
-                cursor.execute("COMMIT")
-        except BaseException:
-            cursor.db.rollback()
-            raise
+                driver.execute("BEGIN IMMEDIATE")
+            yield lambda sql, values: driver.execute(sql.replace("%s", "?"), values).rowcount
 
 
 def release_connection() -> None:
@@ -47,16 +52,16 @@ def release_connection() -> None:
 def close() -> None:
     """Before a fork, which no open connection survives."""
     with _sqlite_turn:
-        if _sqlite_cursor.cache_info().currsize:
-            _sqlite_cursor().db.close()
-        _sqlite_cursor.cache_clear()
+        if _shared_sqlite.cache_info().currsize:
+            _shared_sqlite().close()
+        _shared_sqlite.cache_clear()
 
 
 @cache
-def _sqlite_cursor() -> CursorWrapper:
+def _shared_sqlite() -> BaseDatabaseWrapper:
     connection: BaseDatabaseWrapper = connections.create_connection(DEFAULT_DB_ALIAS)
     connection.inc_thread_sharing()
-    cursor: CursorWrapper = connection.cursor()
-    # A commit outlives a killed process. Only a power cut can lose the last ones; settings stay on FULL.
-    cursor.execute("PRAGMA synchronous = NORMAL")
-    return cursor
+    with connection.cursor() as cursor:
+        # A commit outlives a killed process. Only a power cut can lose the last ones; settings stay on FULL.
+        cursor.execute("PRAGMA synchronous = NORMAL")
+    return connection

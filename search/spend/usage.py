@@ -8,8 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError
-from django.db.backends.utils import CursorWrapper
+from django.db import DatabaseError, connection
 from msgspec import Struct
 
 from providers import Outcome
@@ -59,18 +58,18 @@ class Call(Struct, frozen=True):
 def record_call(call: Call, reservation: budgets.Reservation) -> None:
     """The record, the day's totals and the settled budgets commit together."""
     figures = call.cost_micros, call.duration_ms
-    with ledger.entry() as cursor:
-        budgets.settle(cursor, reservation, call.cost_micros)
-        now = cursor.db.ops.adapt_datetimefield_value(datetime.now(UTC))
+    with ledger.entry() as execute:
+        budgets.settle(execute, reservation, call.cost_micros)
+        now = connection.ops.adapt_datetimefield_value(datetime.now(UTC))
         details = now, call.kind, call.outcome.value, call.http_status
-        cursor.execute(_INSERT_RECORD, [*call.account.columns(), *figures, *details])
-        _add_to_day(cursor, call.account, reservation.day, *figures, 1, int(call.outcome != Outcome.OK), 0)
+        execute(_INSERT_RECORD, [*call.account.columns(), *figures, *details])
+        _add_to_day(execute, call.account, reservation.day, *figures, 1, int(call.outcome != Outcome.OK), 0)
 
 
-def _add_to_day(cursor: CursorWrapper, account: Account, day: date, *figures: int) -> None:
+def _add_to_day(execute: ledger.Execute, account: Account, day: date, *figures: int) -> None:
     columns = account.columns()
     identity = ":".join(map(str, (day, *columns)))
-    cursor.execute(_ADD_TO_DAY, [*columns, *figures, day.isoformat(), identity])
+    execute(_ADD_TO_DAY, [*columns, *figures, day.isoformat(), identity])
 
 
 _hits: Counter[tuple[Account, date]] = Counter()
@@ -93,8 +92,8 @@ def flush_cache_hits() -> None:
         _hits.clear()
     try:
         for (account, day), count in hits.items():
-            with ledger.entry() as cursor:
-                _add_to_day(cursor, account, day, 0, 0, 0, 0, count)
+            with ledger.entry() as execute:
+                _add_to_day(execute, account, day, 0, 0, 0, 0, count)
     except DatabaseError:
         logger.exception("cache_hits_not_counted")
 

@@ -40,8 +40,7 @@ class SQLiteStore(Store):
         self._cached_since_sweep = 0
 
     def get(self, key: str) -> bytes | None:
-        rows = self._run("SELECT value FROM state WHERE key = ? AND expires > ?", key, time.time()).rows
-        return rows[0][0] if rows else None
+        return self._read("SELECT value FROM state WHERE key = ? AND expires > ?", key)
 
     def set(self, key: str, value: bytes, ttl: float) -> None:
         self._run("REPLACE INTO state VALUES (?, ?, ?)", key, value, time.time() + ttl)
@@ -76,8 +75,7 @@ class SQLiteStore(Store):
         return count, expires - now
 
     def cached(self, key: str) -> bytes | None:
-        rows = self._run("SELECT value FROM replies WHERE key = ? AND expires > ?", key, time.time()).rows
-        return rows[0][0] if rows else None
+        return self._read("SELECT value FROM replies WHERE key = ? AND expires > ?", key)
 
     def cache(self, key: str, value: bytes, ttl: float) -> None:
         sql = "REPLACE INTO replies VALUES ((SELECT coalesce(max(id), 0) FROM replies) + ?, ?, ?, ?)"
@@ -100,6 +98,11 @@ class SQLiteStore(Store):
             self._next_sweep = now + _SWEEP_SECONDS
             self._run(_DROP_EXPIRED_REPLIES, now)
             self._run("DELETE FROM state WHERE expires <= ?", now)
+
+    def _read(self, sql: str, key: str) -> bytes | None:
+        with self._lock:
+            rows = (self._connection or self._connect()).execute(sql, (key, time.time())).fetchall()
+        return rows[0][0] if rows else None
 
     def _run(self, sql: str, *parameters: object) -> _Outcome:
         with self._lock:
