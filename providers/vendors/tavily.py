@@ -22,7 +22,7 @@ from providers import (
     items,
     number,
 )
-from providers.vendors.tavily_countries import COUNTRY_NAMES
+from providers.country_names import COUNTRY_NAMES
 
 URLS_PER_CREDIT = 5
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 
-from django.db.models import Max, QuerySet, Sum
 from msgspec import Struct
 
 from search.cascade.resolution import Source
 from search.errors import BudgetExceeded
-from search.models import Budget, BudgetSpend, DailyUsage
+from search.models import Budget, BudgetSpend
 from search.spend import ledger
-from search.spend.payer import MICROS_PER_USD, Payer, to_usd
+from search.spend.payer import MICROS_PER_USD, Payer
+from search.spend.standing import with_spent
 
 _ADD = (
     "UPDATE search_budgetspend SET micros = micros + %s"
@@ -67,18 +67,6 @@ def cancel(reservation: Reservation) -> None:
             settle(execute, reservation, 0)
 
 
-def spent_usd(budget: Budget, user_id: int | None = None) -> float:
-    """In this period, calls in flight included. For `eachUser` without a user: the most that any one has."""
-    today = datetime.now(UTC).date()
-    spends = budget.spends.filter(period_start=budget.period_start(today))
-    if budget.scope == Budget.Scope.EACH_USER and user_id is None:
-        by_user = _usage(budget, None, today).values("user").annotate(total=Sum("cost_micros"))
-        recorded = by_user.order_by("-total").values_list("total", flat=True).first()
-        return to_usd(max(int(recorded or 0), spends.aggregate(most=Max("micros"))["most"] or 0))
-    spend = spends.filter(subject=_subject(budget, user_id or 0)).first()
-    return to_usd(spend.micros if spend else _recorded_micros(budget, user_id, today))
-
-
 def _counts(budget: Budget, payer: Payer, key_source: Source) -> bool:
     if budget.scope == Budget.Scope.KEY:
         return budget.api_key_id == payer.api_key_id
@@ -91,26 +79,17 @@ def _subject(budget: Budget, user_id: int) -> int:
 
 def _open_period(budget: Budget, user_id: int, day: date) -> None:
     """A budget made in mid-period starts from what the period has already cost."""
-    BudgetSpend.objects.get_or_create(
-        budget_id=budget.pk,
-        period_start=budget.period_start(day),
-        subject=_subject(budget, user_id),
-        defaults={"micros": lambda: _recorded_micros(budget, user_id, day)},  # type: ignore[misc]
-    )
+    row = {
+        "budget_id": budget.pk,
+        "period_start": budget.period_start(day),
+        "subject": _subject(budget, user_id),
+    }
+    if not BudgetSpend.objects.filter(**row).exists():
+        so_far = with_spent(Budget.objects.filter(pk=budget.pk), user_id, day).values_list(
+            "spent_micros", flat=True
+        )
+        BudgetSpend.objects.get_or_create(**row, defaults={"micros": so_far.first() or 0})
     ledger.release_connection()
-
-
-def _recorded_micros(budget: Budget, user_id: int | None, day: date) -> int:
-    return int(_usage(budget, user_id, day).aggregate(total=Sum("cost_micros"))["total"] or 0)
-
-
-def _usage(budget: Budget, user_id: int | None, day: date) -> QuerySet[DailyUsage]:
-    usage = DailyUsage.objects.filter(day__gte=budget.period_start(day))
-    if not budget.counts_own_keys:
-        usage = usage.exclude(credential__in=[Source.WORK, Source.USER])
-    if field := Budget.SUBJECT_FIELDS.get(budget.scope):
-        return usage.filter(**{field: getattr(budget, f"{field}_id")})
-    return usage.filter(user=user_id) if budget.scope == Budget.Scope.EACH_USER and user_id else usage
 
 
 def _exceeded(budget: Budget, day: date) -> BudgetExceeded:

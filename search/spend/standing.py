@@ -1,5 +1,6 @@
-"""What a whole list of budgets has spent, in one query."""
+"""What budgets have spent: a whole list of them in one query."""
 
+from datetime import date
 from typing import Any
 
 from django.db.models import (
@@ -23,12 +24,14 @@ from search.models import Budget, BudgetSpend, DailyUsage
 from search.spend.payer import MICROS_PER_USD
 
 
-def with_spent(budgets: QuerySet[Budget], user_id: int | None = None) -> QuerySet[Budget]:
-    """Adds `spent_usd`: in this period, calls in flight included.
+def with_spent(
+    budgets: QuerySet[Budget], user_id: int | None = None, day: date | None = None
+) -> QuerySet[Any]:
+    """Adds `spent_micros` and `spent_usd`: in the period of `day` or today, calls in flight included.
 
     For the scope eachUser it is this user's, or without one the most that any user has spent.
     """
-    today = timezone.now().date()
+    today = day or timezone.now().date()
     start = Case(When(period=Budget.Period.DAY, then=Value(today)), default=Value(today.replace(day=1)))
     spends = BudgetSpend.objects.filter(budget=OuterRef("pk"), period_start=OuterRef("start"))
     if user_id:
@@ -52,7 +55,8 @@ def with_spent(budgets: QuerySet[Budget], user_id: int | None = None) -> QuerySe
         most = Subquery(by_user.values("total")[:1])
         spent[Budget.Scope.EACH_USER] = Greatest(Coalesce(counted, 0), Coalesce(most, 0))
     micros = Case(*(When(scope=s, then=value) for s, value in spent.items()), output_field=BigIntegerField())
-    return budgets.annotate(start=start, spent_usd=Cast(micros, FloatField()) / MICROS_PER_USD)
+    in_usd = Cast("spent_micros", FloatField()) / MICROS_PER_USD
+    return budgets.annotate(start=start, spent_micros=micros).annotate(spent_usd=in_usd)
 
 
 def _cost(rows: QuerySet[DailyUsage]) -> Subquery:

@@ -13,7 +13,7 @@ from search.doors.openapi.operations import operation
 from search.errors import InvalidRequest, NotFound
 from search.models import ApiKey, Budget, Work
 from search.replies import Reply
-from search.spend.budgets import spent_usd
+from search.spend.standing import with_spent
 from search.validation import Body, Choice, Id, Number, Text
 
 MAX_LIMIT_USD = 10_000_000
@@ -51,7 +51,7 @@ class BudgetViewSet(ViewSet):
     @operation(list[BudgetReply])
     def list(self, request: Request) -> Response:
         """Every budget, with what is spent in this period."""
-        return Response([_describe(budget) for budget in Budget.objects.select_related("user")])
+        return Response([_describe(budget) for budget in with_spent(Budget.objects.select_related("user"))])
 
     @operation(BudgetReply, body=NewBudgetBody, status=201)
     def create(self, request: Request) -> Response:
@@ -86,7 +86,7 @@ class BudgetViewSet(ViewSet):
 
 
 def _find(id: int) -> Budget:
-    budget = Budget.objects.filter(pk=id).first()
+    budget: Budget | None = with_spent(Budget.objects.filter(pk=id)).first()
     if budget is None:
         raise NotFound("There is no such budget.")
     return budget
@@ -103,7 +103,7 @@ def _save(budget: Budget, fields: dict[str, Any]) -> Budget:
             {_API_NAMES[name]: texts[0] for name, texts in error.message_dict.items()}
         ) from None
     budget.save()
-    return budget
+    return _find(budget.pk)
 
 
 def _describe(budget: Budget) -> BudgetReply:
@@ -115,5 +115,5 @@ def _describe(budget: Budget) -> BudgetReply:
         key_id=budget.api_key_id,
         period=Budget.Period(budget.period),
         limit_usd=float(budget.limit_usd),
-        spent_usd=spent_usd(budget),
+        spent_usd=budget.spent_usd,  # type: ignore[attr-defined]
     )

@@ -10,9 +10,9 @@ from typing import Any
 from django.utils import timezone
 from rest_framework.serializers import Field, ValidationError
 
+from providers.country_names import COUNTRY_NAMES
 from providers.hosts import MAX_URL_LENGTH, path_of
 from providers.types import TIME_RANGE_DAYS
-from providers.vendors.tavily_countries import COUNTRY_NAMES
 from search.domains import DomainSet, parse_domain
 from search.doors.compat.translation import Effect
 from search.doors.openapi.requests import field_schema

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from providers.vendors.tavily_countries import COUNTRY_NAMES
+from providers.country_names import COUNTRY_NAMES
 from search.doors.compat.tavily import TavilySearchBody
 from tests.search.doors.support import aged_rows, ages_in, days_ago, urls_in, warned_of
 from tests.search.support import Api

@@ -7,7 +7,6 @@ import pytest
 
 from search.doors.spreadsheet import csv_response
 from search.models import ApiKey, Budget
-from search.spend.budgets import spent_usd
 from search.spend.standing import with_spent
 from search.templatetags.figures import usd
 from tests.search.pages.tab import Tab
@@ -70,7 +69,7 @@ def test_budgets_show_ones_own_spend_and_nobody_elses(searched, user, teammate):
     assert "$3.00" not in text
 
 
-def test_a_list_of_budgets_shows_what_the_api_reports(searched, user, teammate, work):
+def test_a_list_of_budgets_shows_what_each_scope_has_spent(searched, user, teammate, work):
     caller = Api.with_key(user, work)
     caller.search("before the budgets")
     subjects = {"user": {"user": user}, "work": {"work": work}, "key": {"api_key": ApiKey.objects.get()}}
@@ -78,9 +77,7 @@ def test_a_list_of_budgets_shows_what_the_api_reports(searched, user, teammate, 
         Budget.objects.create(scope=scope, limit_usd=1, **subjects.get(scope, {}))
 
     def spent(user_id=None):
-        listed = with_spent(Budget.objects.all(), user_id)
-        assert [budget.spent_usd for budget in listed] == [spent_usd(budget, user_id) for budget in listed]
-        return [budget.spent_usd for budget in listed]
+        return [budget.spent_usd for budget in with_spent(Budget.objects.all(), user_id)]
 
     assert spent() == [0.021, 0.016, 0.016, 0.013, 0.008]
     caller.search("under the budgets")

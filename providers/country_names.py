@@ -1,4 +1,4 @@
-"""The countries that Tavily takes, by name, keyed by ISO code."""
+"""Countries by ISO code, named as in Tavily's format, which we both call and serve."""
 
 _LIST = """
 AF:afghanistan, AL:albania, DZ:algeria, AD:andorra, AO:angola, AR:argentina, AM:armenia, AU:australia,
