@@ -8,6 +8,7 @@ import io
 import os
 import socket
 import ssl
+import threading
 import time
 from contextvars import ContextVar
 from functools import cache, lru_cache
@@ -99,6 +100,7 @@ class Origin(HTTPAdapter):
         self._proxied = select_proxy(url, self.proxies) is not None
         self._secure = url.lower().startswith("https")
         self._pool: Any = None
+        self._first_use = threading.Lock()
 
     def build_connection_pool_key_attributes(
         self, request: PreparedRequest, verify: Any, cert: Any = None
@@ -110,10 +112,11 @@ class Origin(HTTPAdapter):
         return host, options
 
     def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
-        if self._pool is None:
-            pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
-            pool.ConnectionCls = _HTTPSConnection if pool.scheme == "https" else _HTTPConnection
-            self._pool = pool
+        with self._first_use:  # Or each thread of a first burst would load the certificates.
+            if self._pool is None:
+                pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
+                pool.ConnectionCls = _HTTPSConnection if pool.scheme == "https" else _HTTPConnection
+                self._pool = pool
         return self._pool
 
     def cert_verify(self, *args: Any, **kwargs: Any) -> None:

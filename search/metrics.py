@@ -1,10 +1,12 @@
 """Prometheus metrics. Labels come from closed sets: never a user, a query or a key."""
 
 import os
+import threading
 from functools import cache
 from typing import Any
 
 _BUCKETS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+_first_use = threading.Lock()
 
 
 @cache
@@ -30,7 +32,8 @@ def _families() -> dict[str, Any]:
 
 @cache
 def _series(family: str, *labels: object) -> Any:
-    return _families()[family].labels(*labels)
+    with _first_use:  # A family may be registered only once, and `cache` lets threads race.
+        return _families()[family].labels(*labels)
 
 
 def count_request(route: str, status: int, seconds: float) -> None:

@@ -10,10 +10,12 @@ from search.state import store
 
 _BEAT_SECONDS = 1
 _MISSED_BEATS = 3
+_first_use = threading.Lock()
 
 
 def own_name() -> str:
-    return _name_of(os.getpid())
+    with _first_use:
+        return _name_of(os.getpid())
 
 
 def is_alive(name: str) -> bool:
