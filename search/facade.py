@@ -11,6 +11,8 @@ from typing import Any, TypedDict, Unpack
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from search import metrics
 from search.cascade.resolution import Resolved
@@ -85,7 +87,7 @@ class Gateway:
             try:
                 return self._search(*job, sources, time.monotonic())
             except SearchyardError as error:
-                return error.reply()
+                return replace(error.reply(), retry_after=error.retry_after or UNSET)
 
         replies = threads.side_by_side(answer, jobs)
         found = {reply.query: reply.results for reply in replies if isinstance(reply, SearchReply)}

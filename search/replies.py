@@ -57,6 +57,7 @@ class ErrorReply(Reply, kw_only=True, tag_field="status", tag="error"):
     code: str
     errors: dict[str, list[str]] | UnsetType = UNSET
     attempts: list[Attempt] | UnsetType = UNSET
+    retry_after: int | UnsetType = UNSET  # In a batch, where no header can say it
 
 
 class BatchReply(Reply, kw_only=True):

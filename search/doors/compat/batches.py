@@ -22,7 +22,7 @@ def search_all(
     if len(failures) == len(queries):
         first = failures[0]
         raise (
-            _LIMITS[first.code](first.message)
+            _LIMITS[first.code](first.message, retry_after=first.retry_after or None)
             if first.code in _LIMITS
             else ProviderFailure(first.message, [])
         )

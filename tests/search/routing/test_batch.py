@@ -45,3 +45,10 @@ def test_each_query_counts_towards_the_limit_and_a_refused_batch_does_not(
 def test_a_bad_query_is_named_by_its_place(api):
     assert "queries entry 2 must not be blank" in batch(api, ["a", " "]).json()["message"]
     assert "1 to 20 entries" in batch(api, ["a"] * 21).json()["message"]
+
+
+def test_a_query_stopped_by_a_budget_says_when_to_come_back(api, admin_api, environment):
+    environment("tavily")
+    admin_api.post("/api/admin/budgets", {"scope": "site", "period": "day", "limitUsd": 0})
+    assert 0 < batch(api, ["a", "b"]).json()["searches"][0]["retryAfter"] <= 86_400
+    assert api.post("/compat/perplexity/search", {"query": ["a", "b"]})["Retry-After"]
