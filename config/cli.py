@@ -6,6 +6,7 @@ import sys
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import DatabaseError
 
 
 def main() -> None:
@@ -16,3 +17,5 @@ def main() -> None:
         execute_from_command_line()
     except ImproperlyConfigured as error:
         sys.exit(f"Configuration error: {error}")
+    except DatabaseError as error:
+        sys.exit(f"The database cannot be used (see DATABASE_URL and SEARCHYARD_DATA_DIR): {error}")

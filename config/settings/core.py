@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,10 @@ elif _database.get("ENGINE") == "django.db.backends.sqlite3":
     }
 else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
+if (_outside_database and not find_spec("psycopg_pool")) or (REDIS_URL and not find_spec("redis")):
+    raise ImproperlyConfigured('PostgreSQL and Redis need the extra "cluster": pip install ".[cluster]".')
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
+    raise ImproperlyConfigured("REDIS_URL must start with redis://, rediss:// or unix://.")
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -62,11 +67,9 @@ if _outside_database and not (SECRET_KEY and ENCRYPTION_KEYS):
         "every node. Generated ones would differ from node to node and be lost with the data folder."
     )
 SECRET_KEY = SECRET_KEY or env.generated_secret(DATA_DIR / "secret_key", lambda: secrets.token_urlsafe(50))
-ENCRYPTION_KEYS = ENCRYPTION_KEYS or [
-    env.generated_secret(
-        DATA_DIR / "encryption_key", lambda: base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
-    )
-]
+ENCRYPTION_KEYS = ENCRYPTION_KEYS or env.generated_secret(
+    DATA_DIR / "encryption_key", lambda: base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
+).split(",")
 
 # The application
 

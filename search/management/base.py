@@ -1,12 +1,13 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
 from search import works
 from search.errors import SearchyardError
 from search.models import UsageRecord
+from search.server import database
 from search.server.first_run import create_first_user
 
 
@@ -24,7 +25,7 @@ class SearchyardCommand(BaseCommand):
     def user_named(self, username: str | None) -> User:
         """By default the first admin. A command that comes before the first `serve` does its set-up."""
         if UsageRecord._meta.db_table not in connection.introspection.table_names():
-            call_command("migrate", verbosity=0)
+            database.migrate()
         if first := create_first_user(on_terminal=self.stderr.isatty()):
             self.stderr.write(f"Created the user admin. Password: {first.password}", str)
         admins = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")

@@ -12,6 +12,7 @@ from django.db import transaction
 
 from search.cascade.scope import site_scope
 from search.models import ApiKey
+from search.server import database
 
 _PASSWORD_VARIABLE = "SEARCHYARD_ADMIN_PASSWORD"
 
@@ -24,7 +25,7 @@ class FirstUser:
 
 def create_first_user(*, on_terminal: bool) -> FirstUser | None:
     """Output that is no terminal ends up in logs, so there the secrets go to files."""
-    with transaction.atomic():
+    with database.alone(), transaction.atomic():
         if User.objects.exists():
             return None
         given = os.environ.get(_PASSWORD_VARIABLE, "").strip()

@@ -2,10 +2,11 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from search.levels import check_encryption_key
 from search.management.base import SearchyardCommand
+from search.server import database
 from search.server.first_run import create_first_user, greeting
 from search.server.web import WebServer
 
@@ -24,7 +25,7 @@ class Command(SearchyardCommand):
             raise CommandError("--workers must be 1 or more, and --port from 1 to 65535.")
         address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         url = f"http://127.0.0.1:{port}" if host in ("0.0.0.0", "::") else f"http://{address}"
-        call_command("migrate", verbosity=0)
+        database.migrate()
         check_encryption_key()
 
         def greet() -> None:
