@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import Q, Sum
+from django.db.models import F, Q, Sum
 
 from search.models import DailyUsage
 from search.spend import usage
@@ -27,10 +27,9 @@ def report(whose: Q, group_by: Sequence[str], first: date | None, last: date | N
     days = DailyUsage.objects.filter(whose, day__range=(first or date.min, last or date.max))
     sums = {f"sum_{column}": Sum(column, default=0) for column in _SUMMED}
     columns = [GROUPS[name] for name in group_by]
+    order = [F(column).asc(nulls_last=True) for column in columns]  # Databases differ on nulls.
     rows: list[Any] = (
-        list(days.values(*columns).annotate(**sums).order_by(*columns))
-        if columns
-        else [days.aggregate(**sums)]
+        list(days.values(*columns).annotate(**sums).order_by(*order)) if columns else [days.aggregate(**sums)]
     )
     return {
         "rows": [{name: row[GROUPS[name]] for name in group_by} | _figures([row]) for row in rows],

@@ -86,6 +86,7 @@ API = [
     Row("GET", "healthz", ANYONE),
     Row("GET", "readyz", ANYONE),
     Row("GET", "metrics", API_ADMIN),
+    Row("GET", "metrics/", API_ADMIN),
     *(Row("GET", f"api/{page}", ANYONE) for page in ("schema", "schema/", "docs", "docs/")),
     Row("POST", "api/auth/token", ANYONE, body={"username": "owner", "password": Api.PASSWORD}),
     Row("POST", "api/auth/token/refresh", ANYONE, body={"refresh": "<refresh>"}),
