@@ -2,6 +2,7 @@
 
 import html
 import re
+from operator import itemgetter
 from typing import Any, Literal
 
 Markup = Literal["text", "html", "markdown"]
@@ -9,7 +10,7 @@ Markup = Literal["text", "html", "markdown"]
 LARGEST_NUMBER = 2**63  # Beyond it, encoders and databases overflow
 _UNSAFE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"()]*\")?\)")
+_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*+)\]\((?:[^()\s]++|\([^()\s]*+\))*+(?: \"[^\"()]*\")?\)")
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 _MARKDOWN_BOLD = re.compile(r"(?<!\w)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(?!\w)")
 
@@ -38,11 +39,11 @@ def plain_line(value: object, limit: int, markup: Markup = "text") -> str:
 
 def _strip_markdown(text: str) -> str:
     if "]" in text:
-        text = _MARKDOWN_LINK.sub(r"\1", text)
+        text = _MARKDOWN_LINK.sub(itemgetter(1), text)
     if "#" in text:
         text = _MARKDOWN_HEADING.sub("", text)
     if "*" in text:
-        text = _MARKDOWN_BOLD.sub(r"\1", text)
+        text = _MARKDOWN_BOLD.sub(itemgetter(1), text)
     return text
 
 
