@@ -15,4 +15,7 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
         # Django takes a chunked body, which has no Content-Length, for an empty one.
         body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
         environ.update({"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))})
+    if "*" in environ.get("CONTENT_TYPE", ""):
+        # Django crashes, before any middleware, on an encoded parameter with an unknown charset.
+        environ["CONTENT_TYPE"] = environ["CONTENT_TYPE"].replace("*=", "=")
     return _django(environ, start_response)

@@ -10,6 +10,8 @@ import socket
 import ssl
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,6 +22,8 @@ from requests import PreparedRequest, Response
 from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
+from urllib3.util.connection import allowed_gai_family, create_connection
 
 from providers.errors import Outcome, ProviderError
 
@@ -29,6 +33,8 @@ IDLE_CONNECTIONS_PER_HOST = 1024
 deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 # Left true by a call that failed before it had a connection, and so sent nothing.
 connecting: ContextVar[bool] = ContextVar("connecting", default=False)
+# The system's resolver cannot be interrupted, only left behind. Threads start on demand.
+_resolver = ThreadPoolExecutor(max_workers=IDLE_CONNECTIONS_PER_HOST, thread_name_prefix="resolver")
 
 
 def seconds_left() -> float:
@@ -71,12 +77,29 @@ class _HTTPConnection(HTTPConnection):
         super().connect()
         connecting.set(False)
 
+    def _new_conn(self) -> socket.socket:
+        try:
+            sock = _connect(self.host.strip("[]"), self.port, self.socket_options)
+            sock.settimeout(seconds_left())  # A TLS handshake gets what connecting left over.
+        except TimeoutError:
+            raise ConnectTimeoutError(self) from None
+        except (OSError, UnicodeError):
+            raise NewConnectionError(self, "Could not connect") from None
+        return sock
+
+
+def _connect(host: str, port: int, options: Any) -> socket.socket:
+    """urllib3 sets no limit on the look-up, and gives each of a host's addresses the whole timeout."""
+    lookup = _resolver.submit(socket.getaddrinfo, host, port, allowed_gai_family(), socket.SOCK_STREAM)
+    *others, last = [str(address[4][0]) for address in lookup.result(seconds_left())]
+    for address in others:
+        with suppress(OSError):
+            return create_connection((address, port), seconds_left() / 2, socket_options=options)
+    return create_connection((last, port), seconds_left(), socket_options=options)
+
 
 class _HTTPSConnection(_HTTPConnection, HTTPSConnection):
-    def _new_conn(self) -> socket.socket:
-        sock = super()._new_conn()
-        sock.settimeout(seconds_left())  # The handshake gets what connecting left over.
-        return sock
+    pass
 
 
 @cache

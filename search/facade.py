@@ -11,6 +11,7 @@ from typing import Any, TypedDict, Unpack
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db import connection, transaction
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -38,7 +39,6 @@ from search.routing import allowance, candidates, connection_test, sharing, thre
 from search.routing.errand import Errand, milliseconds_since
 from search.routing.extraction import Pages
 from search.routing.results import fuse
-from search.routing.searching import ask_providers
 from search.spend import usage
 from search.spend.payer import Payer
 
@@ -105,7 +105,7 @@ class Gateway:
         sources = candidates.for_extraction(scope, extraction.provider)
         self._count(1)
         errand = self._errand(scope, started, extraction.timeout_ms)
-        pages = Pages(errand, sources, extraction.urls, extraction.max_characters)
+        pages = Pages(errand, extraction.urls, extraction.max_characters).fetch(sources)
         if error := pages.error:
             raise error
         return ExtractReply(
@@ -119,7 +119,7 @@ class Gateway:
     def test_connection(self, scope: Scope, provider_id: str) -> ConnectionTest:
         """Test a provider as `scope` resolves it. It need not be switched on: a key is tested before that."""
         source = scope.providers[provider_id]
-        if not source.configured or (source.blocked and scope.user_id):
+        if not source.configured or (source.is_withheld and scope.user_id):
             raise NoProviderError(PROVIDER_NOT_CONFIGURED)
         self._count(1)
         return connection_test.run(self._errand(scope, time.monotonic(), None), source)
@@ -136,7 +136,7 @@ class Gateway:
     def _search(
         self, errand: Errand, search: Search, sources: Sequence[Resolved], started: float
     ) -> SearchReply:
-        reply = sharing.answer_once(errand, search, lambda: ask_providers(errand, search, sources))
+        reply = sharing.answer_once(errand, search, sources)
         if reply.cached:
             key_source = errand.scope.providers[reply.provider_id].key_source
             usage.count_cache_hit(usage.Account(errand.payer, reply.provider_id, key_source.value))
@@ -178,7 +178,7 @@ def search(
     provider: str | None = None,
     **options: Unpack[Options],
 ) -> SearchReply:
-    return Gateway(user).search(_body(work, query=query, provider=provider, **options))
+    return _gateway(user).search(_body(work, query=query, provider=provider, **options))
 
 
 def extract(
@@ -190,13 +190,23 @@ def extract(
     max_characters: int | None = None,
     timeout_ms: int | None = None,
 ) -> ExtractReply:
-    return Gateway(user).extract(
+    return _gateway(user).extract(
         _body(work, urls=urls, provider=provider, max_characters=max_characters, timeout_ms=timeout_ms)
     )
 
 
 def check_availability(*, user: User, work: Work | UUID | None = None) -> Availability:
     return Gateway(user).check_availability(_body(work))
+
+
+def _gateway(user: User) -> Gateway:
+    if connection.in_atomic_block:
+        try:
+            with transaction.atomic(durable=True):  # Django's own check, which lets a TestCase through.
+                pass
+        except RuntimeError:
+            raise RuntimeError("Search outside a transaction: a rollback would lose what it spent.") from None
+    return Gateway(user)
 
 
 def _body(work: Work | UUID | None, **fields: Any) -> dict[str, Any]:

@@ -24,10 +24,15 @@ from search.routing import connection_test, pacing, resting
 from search.validation import Body, Flag, unknown_name
 
 
+class AnyJSON(JSONField):
+    def run_validation(self, data: Any = None) -> Any:
+        return data  # `Level` checks it against the provider's declaration.
+
+
 class ProviderChangeBody(Body):
     enabled = Flag(required=False, allow_null=True, help_text="Null inherits.")
     default = Flag(required=False)
-    settings = JSONField(required=False, help_text="Values by name. Null or blank clears one.")
+    settings = AnyJSON(required=False, help_text="Values by name. Null or blank clears one.")
 
 
 class AdminProviderChangeBody(ProviderChangeBody):

@@ -42,6 +42,12 @@ def _name_the_actor(instance: LogEntry, **_: Any) -> None:
         instance.additional_data = {"actor": instance.actor.username if instance.actor else "Not signed in"}
 
 
+@receiver(post_delete, sender=Membership)
+def _revoke_bound_keys(instance: Membership, **_: Any) -> None:
+    """For good: joining again must not revive a key."""
+    ApiKey.objects.filter(user=instance.user_id, work=instance.work_id).delete()
+
+
 def hidden(value: str) -> str:
     return "(hidden)"
 

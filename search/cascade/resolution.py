@@ -56,6 +56,12 @@ class Resolved:
     def usable(self) -> bool:
         return self.enabled and self.configured
 
+    @property
+    def is_withheld(self) -> bool:
+        """Blocked, or on a shared key that its owner switched off."""
+        shared = [layer for layer in self.layers if layer.source.is_shared]
+        return self.blocked or (self.key_source.is_shared and _switch(shared) is False)
+
     def layer(self, source: Source) -> Layer:
         return next((layer for layer in self.layers if layer.source is source), Layer(source))
 

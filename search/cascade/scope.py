@@ -7,7 +7,6 @@ from functools import cached_property
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import Q
 
 from providers.registry import registry
 from search import memory, works
@@ -16,7 +15,6 @@ from search.cascade.resolution import Layer, Resolved, Source, in_order, resolve
 from search.domains import DomainFilter
 from search.models import (
     AdminProviderConfig,
-    Budget,
     Policy,
     ProviderConfig,
     UserProviderConfig,
@@ -30,7 +28,6 @@ class Scope:
     providers: Mapping[str, Resolved]  # In registration order
     rules: DomainFilter
     failover: bool
-    budgets: tuple[Budget, ...]
     user_id: int | None = None
     work_id: UUID | None = None
 
@@ -62,7 +59,7 @@ def work_scope(work: Work) -> Scope:
     """A work's say on top of the site's, with no user between them."""
     site = site_scope()
     layers = _layers(Source.WORK, WorkProviderConfig.objects.filter(work=work))
-    return Scope(_overlaid(site.providers, layers), site.rules, site.failover, site.budgets, work_id=work.pk)
+    return Scope(_overlaid(site.providers, layers), site.rules, site.failover, work_id=work.pk)
 
 
 def _load_site() -> Scope:
@@ -73,15 +70,13 @@ def _load_site() -> Scope:
     }
     policy = Policy.load()
     rules = DomainFilter().narrowed(policy.allowed_domains, policy.blocked_domains)
-    budgets = Budget.objects.filter(scope__in=[Budget.Scope.SITE, Budget.Scope.EACH_USER])
-    return Scope(providers, rules, policy.failover, tuple(budgets))
+    return Scope(providers, rules, policy.failover)
 
 
 def _load_user(known: memory.Memory, user: User, work_id: UUID | None) -> Scope:
     site = site_scope(known)
     providers = _overlaid(site.providers, _layers(Source.USER, UserProviderConfig.objects.filter(user=user)))
     rules, failover = site.rules, site.failover
-    own_budgets = Q(user=user) | Q(api_key__in=user.api_keys.all())
     if work_id:
         work = works.membership(user, work_id).work
         providers = _overlaid(providers, _layers(Source.WORK, WorkProviderConfig.objects.filter(work=work)))
@@ -89,9 +84,7 @@ def _load_user(known: memory.Memory, user: User, work_id: UUID | None) -> Scope:
             ("rules", work_id), lambda: site.rules.narrowed(work.allowed_domains, work.blocked_domains)
         )
         rules, failover = narrowed, failover and work.failover
-        own_budgets |= Q(work=work)
-    budgets = sorted((*site.budgets, *Budget.objects.filter(own_budgets)), key=lambda budget: budget.pk)
-    return Scope(providers, rules, failover, tuple(budgets), user.pk, work_id)
+    return Scope(providers, rules, failover, user.pk, work_id)
 
 
 def _layers(source: Source, rows: Iterable[ProviderConfig]) -> dict[str, Layer]:

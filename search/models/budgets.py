@@ -60,10 +60,6 @@ class Budget(models.Model):
         if self.scope and problems:
             raise ValidationError(problems)
 
-    @property
-    def counts_own_keys(self) -> bool:
-        return self.scope in (self.Scope.WORK, self.Scope.KEY)
-
     def period_start(self, day: date) -> date:
         return day if self.period == self.Period.DAY else day.replace(day=1)
 

@@ -34,6 +34,7 @@ def run(errand: Errand, source: Resolved) -> ConnectionTest:
     elif found:
         message = f"{provider.name} answered."
         wake(source)
+        pacing.learn(source, found.requests_per_second)
     return ConnectionTest(
         ok=outcome == Outcome.OK,
         outcome=outcome,
@@ -45,7 +46,7 @@ def run(errand: Errand, source: Resolved) -> ConnectionTest:
 
 def wake(source: Resolved) -> None:
     resting.end_rest(source)
-    pacing.end_hold(source)
+    pacing.forget_vendors_word(source)
 
 
 def _has_free_check(source: Resolved) -> bool:

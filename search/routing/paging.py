@@ -72,6 +72,8 @@ class _Reader:
         if lines_up and not self.filter and last_page <= self.features.max_pages:
             self.passed_over = self.start
             self._fetch_pages(self.start // count + 1, last_page, count)
+            # Past the vendor's last small page, its larger ones are read from the start.
+            self.can_go_on = self.end < self.features.max_pages * largest
             return True
         self._fetch_pages(1, ceil(self.end / largest) + EXTRA_CALLS, largest)
         return False

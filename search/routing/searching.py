@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from providers import Notice
 from providers.hosts import host_of_url
 from search.cascade.resolution import Resolved
@@ -10,7 +12,7 @@ from search.domains import DomainFilter
 from search.errors import NoProviderError
 from search.options import DEFAULT_PAGE_CHARACTERS, Search
 from search.replies import SearchReply
-from search.routing import candidates, strategies
+from search.routing import candidates, latency, strategies
 from search.routing.errand import Errand
 from search.routing.extraction import Pages
 from search.routing.failure import failure_of
@@ -20,21 +22,32 @@ from search.routing.results import fuse, to_results
 from search.routing.turn import Skip, Turn
 
 
-def ask_providers(errand: Errand, search: Search, sources: Sequence[Resolved]) -> tuple[SearchReply, int]:
-    """The reply, and the seconds for which it may be cached."""
+class Answer(Struct):
+    reply: SearchReply
+    cache_seconds: int
+    is_whole: bool  # False where a failed call, a budget or the deadline cut it short
+
+
+def ask_providers(
+    errand: Errand, search: Search, sources: Sequence[Resolved], stalled: Resolved | None = None
+) -> Answer:
     domains = domain_filter(errand.scope.rules, search)
 
     def read(turn: Turn) -> Slice:
         if search.safe_search == "strict" and not turn.provider.features.keeps_strict:
             raise Skip(f"{turn.provider.name} cannot keep safeSearch strict.")
+        if turn.source is stalled:
+            raise Skip(f"An identical search is still waiting for {turn.provider.name}.")
         started = time.monotonic()
         page = read_page(turn, search, domains)
         if page.first_reply:
-            strategies.note_time(turn.source, time.monotonic() - started)
+            latency.note(turn.source, "search", time.monotonic() - started)
         return page
 
     turns = strategies.Turns(errand, sources, read)
-    answers: list[tuple[Turn, Slice]] = getattr(turns, search.strategy)()
+    answers = {"failover": turns.failover, "fastest": turns.fastest, "fusion": turns.fusion}[
+        search.strategy
+    ]()
     if not answers:
         raise failure_of(turns.taken)
 
@@ -47,13 +60,17 @@ def ask_providers(errand: Errand, search: Search, sources: Sequence[Resolved]) -
         message = f"Only {reply.provider} may answer, so {search.strategy} made no difference."
         reply.warnings.append(Notice("option_ignored", message, "strategy"))
 
-    lifetimes = [_cache_seconds(turn.source) if page.is_whole else 0 for turn, page in answers]
-    if search.strategy == "fusion" and len(answers) < min(len(sources), strategies.FUSED_PROVIDERS):
-        lifetimes.append(0)
-    if search.include_content and reply.results:
-        lifetimes += _add_content(errand, search, reply)
+    used = [turn.source for turn, _ in answers]
+    is_whole = all(page.is_whole for _, page in answers)
+    if search.include_content and reply.results and (pages := _add_content(errand, search, reply)):
+        used += pages.used
+        is_whole = is_whole and not pages.unanswered
     reply.cost_usd = errand.cost_usd
-    return reply, min(lifetimes)
+    lacks_a_voice = search.strategy == "fusion" and len(answers) < min(
+        len(sources), strategies.FUSED_PROVIDERS
+    )
+    cache_seconds = min(source.provider.settings["cacheSeconds"] for source in used)
+    return Answer(reply, 0 if lacks_a_voice else cache_seconds, is_whole)
 
 
 def _reply(search: Search, domains: DomainFilter, answers: list[tuple[Turn, Slice]]) -> SearchReply:
@@ -90,8 +107,7 @@ def _permitted_blocks(blocks: dict[str, object], domains: DomainFilter) -> dict[
     }
 
 
-def _add_content(errand: Errand, search: Search, reply: SearchReply) -> list[int]:
-    """Returns the content's own limits on how long the reply may be cached."""
+def _add_content(errand: Errand, search: Search, reply: SearchReply) -> Pages | None:
     for result in reply.results:
         result.content = None
     named_extracts = search.provider and errand.scope.providers[search.provider].provider.urls_per_extraction
@@ -99,16 +115,12 @@ def _add_content(errand: Errand, search: Search, reply: SearchReply) -> list[int
         sources = candidates.for_extraction(errand.scope, search.provider if named_extracts else None)
     except NoProviderError as error:
         reply.warnings.append(Notice("option_ignored", error.message, "includeContent"))
-        return []
-    pages = Pages(errand, sources, [result.url for result in reply.results], DEFAULT_PAGE_CHARACTERS)
+        return None
+    pages = Pages(errand, [result.url for result in reply.results], DEFAULT_PAGE_CHARACTERS).fetch(sources)
     contents = {page.url: page.content for page in pages.results}
     for result in reply.results:
         result.content = contents.get(result.url)
     reply.warnings += [
         Notice("content_missing", f"{page.url}: {page.message}", "includeContent") for page in pages.failed
     ]
-    return [0] if pages.unanswered else [_cache_seconds(source) for source in pages.used]
-
-
-def _cache_seconds(source: Resolved) -> int:
-    return int(source.provider.settings["cacheSeconds"])
+    return pages

@@ -7,17 +7,20 @@ outcome over only then, so a reply that may not be cached is stored for no more 
 import hashlib
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from providers import Outcome
+from search.cascade.resolution import Resolved
 from search.errors import ProviderFailure
 from search.options import Search
 from search.replies import ErrorReply, SearchReply
 from search.routing import presence
 from search.routing.errand import Errand
+from search.routing.searching import ask_providers
+from search.routing.turn import SHARE_OF_DEADLINE
 from search.spend.ledger import release_connection
 from search.state import store
 
@@ -28,27 +31,39 @@ _SUCCESS = b'{"status":"success"'
 _decode_reply = msgspec.json.Decoder(SearchReply).decode
 _flights = itertools.count()
 
-Ask = Callable[[], tuple[SearchReply, int]]
+
+class _Claim(msgspec.Struct, array_like=True):
+    worker: str
+    number: int
+    deadline: float  # In Unix time
 
 
-def answer_once(errand: Errand, search: Search, ask: Ask) -> SearchReply:
-    """`ask` gives a reply and its cache time. A reply that it did not give is marked `cached`."""
+class _OutOfPatience(Exception):
+    pass
+
+
+def answer_once(errand: Errand, search: Search, sources: Sequence[Resolved]) -> SearchReply:
+    """A reply that this search did not ask the providers for is marked `cached`."""
     question = msgspec.json.encode(replace(search, timeout_ms=None, cache=True))
     key = hashlib.sha256(errand.scope.fingerprint + question).hexdigest()
     stale_claim = None
     while True:
         if reply := _from_cache(key, search):
             return reply
-        claim = f"{presence.own_name()}:{next(_flights)}".encode()
-        if store().swap(f"flight:{key}", stale_claim, claim, errand.seconds_left + 1):
+        seconds = errand.seconds_left
+        claim = msgspec.json.encode(_Claim(presence.own_name(), next(_flights), time.time() + seconds))
+        if store().swap(f"flight:{key}", stale_claim, claim, seconds + 1):
             try:
                 # The last leader may have finished between our look at the cache and our claim.
-                return _from_cache(key, search) or _lead(key, claim, search, ask)
+                return _from_cache(key, search) or _lead(key, claim, errand, search, sources)
             finally:
                 store().delete(f"flight:{key}")
         leader = store().get(f"flight:{key}")
-        if leader and (outcome := _follow(key, leader, errand)):
-            return _handed_over(outcome)
+        try:
+            if leader and (outcome := _follow(key, leader, errand, can_fail_over=len(sources) > 1)):
+                return _handed_over(outcome)
+        except _OutOfPatience:
+            return ask_providers(errand, search, sources, stalled=sources[0]).reply
         stale_claim = leader if leader and store().get(f"flight:{key}") == leader else None
 
 
@@ -57,19 +72,20 @@ def _from_cache(key: str, search: Search) -> SearchReply | None:
     return _handed_over(stored) if stored else None
 
 
-def _lead(key: str, claim: bytes, search: Search, ask: Ask) -> SearchReply:
+def _lead(key: str, claim: bytes, errand: Errand, search: Search, sources: Sequence[Resolved]) -> SearchReply:
     try:
-        reply, cache_seconds = ask()
+        answer = ask_providers(errand, search, sources)
     except ProviderFailure as failure:
         # Where our deadline or our API key's budget had a part in it, the others may fare better.
         if not {attempt.outcome for attempt in failure.attempts} & {Outcome.TIMEOUT, Outcome.SKIPPED}:
             _hand_over(claim, msgspec.json.encode(failure.reply()))
         raise
-    encoded = msgspec.json.encode(reply)
-    if search.cache and cache_seconds and len(encoded) <= _LARGEST_CACHED_BYTES:
-        store().cache(key, encoded, cache_seconds)
-    _hand_over(claim, encoded)
-    return reply
+    if answer.is_whole:
+        encoded = msgspec.json.encode(answer.reply)
+        if search.cache and answer.cache_seconds and len(encoded) <= _LARGEST_CACHED_BYTES:
+            store().cache(key, encoded, answer.cache_seconds)
+        _hand_over(claim, encoded)
+    return answer.reply
 
 
 def _hand_over(claim: bytes, outcome: bytes) -> None:
@@ -77,17 +93,22 @@ def _hand_over(claim: bytes, outcome: bytes) -> None:
         store().set(f"outcome:{claim.decode()}", outcome, _HANDOVER_SECONDS)
 
 
-def _follow(key: str, claim: bytes, errand: Errand) -> bytes | None:
+def _follow(key: str, claim: bytes, errand: Errand, *, can_fail_over: bool) -> bytes | None:
     """The leader's outcome, or None once it has ended or died without one."""
-    flight = claim.decode()
+    flight, leader = claim.decode(), msgspec.json.decode(claim, type=_Claim)
+    # A leader with more time than we have would fail over too late for us.
+    hurried = can_fail_over and leader.deadline > time.time() + errand.seconds_left + 1
+    kept_back = errand.seconds_left * (1 - SHARE_OF_DEADLINE) if hurried else 0
     store().set(f"awaited:{flight}", b"1", 125)
     release_connection()
     pause = 0.004
     while True:
-        is_flying = store().get(f"flight:{key}") == claim and presence.is_alive(flight.partition(":")[0])
+        is_flying = store().get(f"flight:{key}") == claim and presence.is_alive(leader.worker)
         outcome = store().get(f"outcome:{flight}")
         if outcome or not is_flying:
             return outcome
+        if hurried and errand.seconds_left <= kept_back:
+            raise _OutOfPatience
         if errand.seconds_left <= 0:
             raise ProviderFailure(
                 "An identical search was under way, and did not end before the deadline.", []

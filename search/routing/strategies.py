@@ -3,18 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from functools import lru_cache
 from typing import Generic, TypeVar
 
 from search.cascade.resolution import Resolved
-from search.routing import threads
+from search.routing import latency, threads
 from search.routing.errand import Errand
 from search.routing.turn import Turn
 from search.spend.ledger import release_connection
 
 FUSED_PROVIDERS = 3
-_PATIENCE_WITH_A_STRANGER = 1.0
-_LEAST_PATIENCE = 0.05
 
 Answer = TypeVar("Answer")
 
@@ -43,7 +40,7 @@ class Turns(Generic[Answer]):
                 # Nobody waits for this turn to end, so it may have the whole deadline.
                 turn = self._next_turn(overlaps=True)
                 running[threads.start(self._take, turn)] = turn
-            patience = _usual_time(turn.source) if self._waiting else None
+            patience = latency.usual(turn.source, "search") if self._waiting else None
             for future in wait(running, patience, FIRST_COMPLETED).done:
                 finished = running.pop(future)
                 if (answer := future.result()) is not None:
@@ -73,20 +70,3 @@ class Turns(Generic[Answer]):
 
     def _take(self, turn: Turn) -> Answer | None:
         return turn.take(self._work)
-
-
-def note_time(source: Resolved, seconds: float) -> None:
-    _recent_times(source.setup).append(seconds)
-
-
-@lru_cache(maxsize=1024)
-def _recent_times(setup: str) -> deque[float]:
-    return deque(maxlen=200)
-
-
-def _usual_time(source: Resolved) -> float:
-    """A little over what nine in ten of this worker's recent searches took."""
-    times = sorted(_recent_times(source.setup).copy())
-    if len(times) < 10:
-        return _PATIENCE_WITH_A_STRANGER
-    return max(times[(len(times) - 1) * 9 // 10] * 1.25, _LEAST_PATIENCE)

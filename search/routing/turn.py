@@ -12,7 +12,7 @@ from search.cascade.resolution import Resolved
 from search.errors import SEARCH_FAILED, BudgetExceeded, RateLimited
 from search.models import UsageRecord
 from search.replies import Attempt
-from search.routing import pacing, resting
+from search.routing import latency, pacing, resting
 from search.routing.errand import Errand, milliseconds_since
 from search.spend import budgets, ledger, usage
 from search.spend.payer import to_micros, to_usd
@@ -20,7 +20,7 @@ from search.spend.payer import to_micros, to_usd
 logger = logging.getLogger(__name__)
 
 # Of the time left, what a provider may use while another could still answer.
-_SHARE_OF_DEADLINE = 0.6
+SHARE_OF_DEADLINE = 0.6
 _SHORTEST_CALL = 0.05
 _PAUSE_AFTER_429 = 1
 _RETRIES_AFTER_429 = 1
@@ -55,7 +55,7 @@ class Turn:
         self.abandoned = False  # Another provider has answered: start no further call
         self._is_last = is_last
         self._started = time.monotonic()
-        self._deadline = self._started + errand.seconds_left * (1 if is_last else _SHARE_OF_DEADLINE)
+        self._deadline = self._started + errand.seconds_left * (1 if is_last else SHARE_OF_DEADLINE)
         self._duration: int | None = None
 
     def take(self, work: Callable[["Turn"], Answer]) -> Answer | None:
@@ -108,7 +108,7 @@ class Turn:
 
     def _call(self, kind: str, bound: int, send: Callable[[], Billed]) -> Billed:
         errand, source = self.errand, self.source
-        reservation = budgets.reserve(errand.scope.budgets, errand.payer, source.key_source, bound)
+        reservation = budgets.reserve(errand.payer, source.key_source, bound)
         ledger.release_connection()
         try:
             allowed = self._wait_for_slot()
@@ -134,7 +134,7 @@ class Turn:
         """Returns the seconds that the call may then take."""
         window = self._deadline - time.monotonic()
         if window > _SHORTEST_CALL:
-            pacing.wait_for_slot(self.source, window - min(window / 4, 1), background=self.errand.background)
+            pacing.wait_for_slot(self.source, window, background=self.errand.background)
             window = self._deadline - time.monotonic()
         if self.abandoned:
             raise Skip("Another provider answered first.")
@@ -162,6 +162,8 @@ class Turn:
         cost: int,
     ) -> None:
         seconds = time.monotonic() - started
+        if outcome == Outcome.OK:
+            latency.note(self.source, "call", seconds)
         self.errand.charge(cost - reservation.micros)
         account = usage.Account(self.errand.payer, self.source.id, self.source.key_source.value)
         usage.record_call(

@@ -1,10 +1,11 @@
 """An upper bound is reserved before each call and settled after it, so concurrent calls cannot overshoot."""
 
-from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 
+from django.db.models import Q
 from msgspec import Struct
 
+from search import memory
 from search.cascade.resolution import Source
 from search.errors import BudgetExceeded
 from search.models import Budget, BudgetSpend
@@ -19,14 +20,15 @@ _ADD = (
 _ADD_WITHIN_LIMIT = _ADD + " AND micros <= %s"
 
 
+Row = tuple[int, str, int]  # A BudgetSpend's budget, period and subject
+
+
 class Reservation(Struct, frozen=True):
-    budgets: list[Budget]
-    user_id: int
+    payer: Payer
+    key_source: Source
     day: date
     micros: int
-
-    def row(self, budget: Budget) -> tuple[int, str, int]:
-        return budget.pk, budget.period_start(self.day).isoformat(), _subject(budget, self.user_id)
+    rows: dict[Row, Budget]
 
 
 class _NoRoom(Exception):
@@ -34,43 +36,59 @@ class _NoRoom(Exception):
         self.budget = budget
 
 
-def reserve(budgets: Sequence[Budget], payer: Payer, key_source: Source, micros: int) -> Reservation:
-    """Under every budget that counts this call, or under none. `budgets` are in one order everywhere."""
-    counting = [budget for budget in budgets if _counts(budget, payer, key_source)]
-    reservation = Reservation(counting, payer.user_id, datetime.now(UTC).date(), micros)
+def reserve(payer: Payer, key_source: Source, micros: int) -> Reservation:
+    """Under every budget that counts this call, or under none."""
+    day = datetime.now(UTC).date()
+    rows = _rows(payer, key_source, day)
     opened = set()
-    while counting and micros:
+    while rows and micros:
         try:
-            with ledger.entry(atomic=len(counting) > 1) as execute:
-                for budget in counting:
+            with ledger.entry(atomic=len(rows) > 1) as execute:
+                for row, budget in rows.items():
                     room = int(budget.limit_usd * MICROS_PER_USD) - micros
-                    if not execute(_ADD_WITHIN_LIMIT, [micros, *reservation.row(budget), room]):
+                    if not execute(_ADD_WITHIN_LIMIT, [micros, *row, room]):
                         raise _NoRoom(budget)
             break
         except _NoRoom as refusal:
             if refusal.budget.pk in opened:
-                raise _exceeded(refusal.budget, reservation.day) from None
-            _open_period(refusal.budget, payer.user_id, reservation.day)
+                raise _exceeded(refusal.budget, day) from None
+            _open_period(refusal.budget, payer.user_id, day)
             opened.add(refusal.budget.pk)
-    return reservation
+    return Reservation(payer, key_source, day, micros, rows)
 
 
-def settle(execute: ledger.Execute, reservation: Reservation, micros: int) -> None:
-    if micros != reservation.micros:
-        for budget in reservation.budgets:
-            execute(_ADD, [micros - reservation.micros, *reservation.row(budget)])
+def corrections(reservation: Reservation, micros: int) -> dict[Row, int]:
+    """What to add to each budget for a call that cost `micros`. One made meanwhile has nothing reserved."""
+    now = dict.fromkeys(_rows(reservation.payer, reservation.key_source, reservation.day), micros)
+    return now | dict.fromkeys(reservation.rows, micros - reservation.micros)
+
+
+def settle(execute: ledger.Execute, amounts: dict[Row, int]) -> None:
+    for row, micros in sorted(amounts.items()):
+        if micros:
+            execute(_ADD, [micros, *row])
 
 
 def cancel(reservation: Reservation) -> None:
-    if reservation.budgets and reservation.micros:
+    if reservation.rows and reservation.micros:
         with ledger.entry() as execute:
-            settle(execute, reservation, 0)
+            settle(execute, dict.fromkeys(reservation.rows, -reservation.micros))
 
 
-def _counts(budget: Budget, payer: Payer, key_source: Source) -> bool:
-    if budget.scope == Budget.Scope.KEY:
-        return budget.api_key_id == payer.api_key_id
-    return budget.counts_own_keys or key_source.is_shared
+def _rows(payer: Payer, key_source: Source, day: date) -> dict[Row, Budget]:
+    """In the order of their ids, so that transactions cannot deadlock."""
+
+    def load() -> dict[Row, Budget]:
+        counting = Q(scope=Budget.Scope.WORK, work=payer.work_id)
+        counting |= Q(scope=Budget.Scope.KEY, api_key=payer.api_key_id)
+        if key_source.is_shared:
+            counting |= Q(scope__in=[Budget.Scope.SITE, Budget.Scope.EACH_USER]) | Q(user=payer.user_id)
+        return {
+            (budget.pk, budget.period_start(day).isoformat(), _subject(budget, payer.user_id)): budget
+            for budget in Budget.objects.filter(counting).order_by("pk")
+        }
+
+    return memory.current().recall(("budgets", payer, key_source, day), load)
 
 
 def _subject(budget: Budget, user_id: int) -> int:

@@ -58,8 +58,9 @@ class Call(Struct, frozen=True):
 def record_call(call: Call, reservation: budgets.Reservation) -> None:
     """The record, the day's totals and the settled budgets commit together."""
     figures = call.cost_micros, call.duration_ms
+    corrections = budgets.corrections(reservation, call.cost_micros)
     with ledger.entry() as execute:
-        budgets.settle(execute, reservation, call.cost_micros)
+        budgets.settle(execute, corrections)
         now = connection.ops.adapt_datetimefield_value(datetime.now(UTC))
         details = now, call.kind, call.outcome.value, call.http_status
         execute(_INSERT_RECORD, [*call.account.columns(), *figures, *details])

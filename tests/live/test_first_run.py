@@ -68,4 +68,6 @@ def test_bodies_over_the_limit_are_refused_and_chunked_ones_are_read(serve):
     large = json.dumps({"query": "x" * 2**20}).encode()
     assert requests.post(url, large, headers=headers).json()["code"] == "too_large"
     assert requests.post(url, iter([large]), headers=headers).json()["code"] == "too_large"
+    odd = headers | {"Content-Type": "application/json; b*=bogus'y'%41"}
+    assert requests.post(url, b'{"query": "bins"}', headers=odd).ok
     assert requests.post(url, iter([b'{"query":', b' "bins"}']), headers=headers).json()["results"]

@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from django.conf import settings
@@ -7,6 +8,7 @@ from django.test import Client
 from rest_framework_simplejwt.tokens import AccessToken
 
 from search.models import ApiKey
+from search.spend.ledger import release_connection
 from search.state import store
 
 
@@ -65,3 +67,14 @@ def wipe_shared_state():
 def wipe_state_file(path):
     with closing(sqlite3.connect(path, timeout=30)) as connection:
         connection.executescript("DELETE FROM state; DELETE FROM replies")
+
+
+def at_once(count, work):
+    def run(_):
+        try:
+            return work()
+        finally:
+            release_connection()
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))

@@ -147,3 +147,19 @@ def test_rotation_lets_the_old_key_go(api, at, settings):
     settings.ENCRYPTION_KEYS = [new]
     store().end_version()
     assert api.search()["results"]
+
+
+def test_a_user_cannot_test_on_a_shared_key_that_the_admin_switched_off(api, admin_api, at, environment, sim):
+    environment("perplexity")
+    at("admin", "perplexity", enabled=False)
+    assert (api.post("/api/providers/perplexity/test").json()["code"], sim.count()) == ("no_provider", 0)
+    assert admin_api.post("/api/admin/providers/perplexity/test").json()["ok"]
+
+
+def test_after_a_lost_key_only_the_unreadable_secrets_are_discarded(api, at, settings):
+    at("user", "brave", settings={"apiKey": "sim-lost", "maxResults": 3})
+    settings.ENCRYPTION_KEYS = [Fernet.generate_key(), *settings.ENCRYPTION_KEYS]
+    at("admin", "brave", settings={"apiKey": "sim-kept"})
+    del settings.ENCRYPTION_KEYS[1:]
+    call_command("rotate_secrets", "--discard-unreadable")
+    assert len(api.search()["results"]) == 3

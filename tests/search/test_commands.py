@@ -4,6 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 from django.core.management.base import SystemCheckError
+from django.db import transaction
 
 from search import facade
 from search.errors import InvalidRequest, NoProviderError
@@ -70,3 +71,10 @@ def test_the_facade_does_for_python_what_the_api_does(user, work, environment):
     assert (len(page.content), page.truncated) == (5, True)
     with pytest.raises(InvalidRequest, match="maxResults"):
         facade.search("bins", user=user, max_results=0)
+
+
+def test_the_facade_refuses_to_spend_inside_a_transaction(user, environment, sim):
+    environment("tavily")
+    with transaction.atomic(), pytest.raises(RuntimeError, match="outside a transaction"):
+        facade.search("bins", user=user)
+    assert sim.count() == 0

@@ -1,10 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from search.models import BudgetSpend, DailyUsage, UsageRecord
 from search.spend import usage
-from tests.search.support import Api
+from tests.search.support import Api, at_once
+from tests.server import wait_until
 
 
 @pytest.fixture
@@ -194,3 +196,18 @@ def test_a_bad_budget_is_named(admin_api, body, says):
         says
         in admin_api.post("/api/admin/budgets", {"period": "day", "limitUsd": 1} | body).json()["message"]
     )
+
+
+def test_a_budget_added_under_way_counts_the_calls_in_flight_and_stops_the_rest(
+    api, environment, budget, sim
+):
+    environment("tavily")
+    sim.behave("tavily", delay=2)
+    with ThreadPoolExecutor() as pool:
+        body = {"queries": [f"query {n}" for n in range(20)]}
+        pool.submit(at_once, 1, lambda: Api(api.token).post("/api/search/batch", body))
+        wait_until(lambda: sim.count() == 10)
+        sim.behave("tavily")
+        _, spent = budget("site", 0.008)
+        assert successes(api, 2) == 1
+    assert (sim.count(), spent(), api.get("/api/usage").json()["total"]["costUsd"]) == (11, 0.088, 0.088)

@@ -15,7 +15,7 @@ from search import memory
 from search.doors.api.permissions import signed_in
 from search.errors import Unauthenticated
 from search.facade import Gateway
-from search.models import ApiKey, Membership
+from search.models import ApiKey
 
 
 class BearerAuthentication(BaseAuthentication):
@@ -67,8 +67,6 @@ def _load_key(digest: str) -> ApiKey:
     if key is None:
         raise Unauthenticated("This API key is unknown or has been revoked.")
     _active(key.user)
-    if key.work_id and not Membership.objects.filter(user=key.user, work=key.work_id).exists():
-        raise Unauthenticated("This API key is bound to a work that its owner has left.")
     return key
 
 

@@ -103,3 +103,5 @@ def test_a_key_bound_to_a_work_searches_there_and_stops_when_its_owner_leaves(ap
     assert bound.search(workId=other)["code"] == "forbidden"
     api.delete(f"/api/works/{work.pk}/members/teammate")
     assert bound.search()["code"] == "unauthenticated"
+    api.post(f"/api/works/{work.pk}/members", {"username": "teammate"})
+    assert bound.search()["code"] == "unauthenticated"

@@ -109,3 +109,8 @@ def test_an_unknown_member_is_named(api, work):
         in api.post(f"/api/works/{work.pk}/members", {"username": "nobody"}).json()["message"]
     )
     assert api.delete(f"/api/works/{work.pk}/members/%00").status_code == 404
+
+
+def test_no_depth_of_nesting_crashes_a_patch(api):
+    bodies = (b'{"settings": %b%b}' % (b"[" * depth, b"]" * depth) for depth in range(850, 1010))
+    assert {api.patch("/api/providers/tavily", body).status_code for body in bodies} == {400}

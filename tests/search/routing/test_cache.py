@@ -3,8 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.search.routing.test_failover import at_once
-from tests.search.support import Api
+from tests.search.support import Api, at_once
 from tests.server import wait_until
 
 
@@ -79,3 +78,23 @@ def test_each_search_in_flight_keeps_its_own_deadline(api, environment, sim, lea
             leaders: leader.result()[0]["status"],
         }
     assert statuses == {1000: "error", 9000: "success"}
+
+
+def follow(api, sim, leaders, followers):
+    with ThreadPoolExecutor() as pool:
+        pool.submit(at_once, 1, lambda: Api(api.token).search(**leaders))
+        wait_until(sim.count)
+        return api.search(**followers)
+
+
+def test_a_follower_with_less_time_fails_over_by_itself(api, environment, sim):
+    environment("tavily", "brave")
+    sim.behave("tavily", fault="stall", stall_seconds=3)
+    reply = follow(api, sim, {}, {"timeoutMs": 2000})
+    assert (reply["providerId"], sim.count("tavily")) == ("brave", 1)
+
+
+def test_a_follower_with_more_time_is_not_given_a_reply_that_the_deadline_cut_short(api, environment, sim):
+    environment("brave")
+    sim.behave("brave", delay=0.7)
+    assert len(follow(api, sim, {"maxResults": 40, "timeoutMs": 1000}, {"maxResults": 40})["results"]) == 40

@@ -75,3 +75,17 @@ def test_pages_are_fetched_side_by_side(api, environment, sim):
     sim.behave("firecrawl", delay=0.3)
     extract(api, [f"https://example.com/{n}" for n in range(5)])
     assert len({call.connection for call in sim.calls()}) == 5
+
+
+@pytest.mark.parametrize("provider", EXTRACTORS)
+def test_a_space_in_one_address_costs_nothing(api, environment, provider):
+    environment(provider)
+    urls = [URLS[0], "https://example.com/a b"]
+    assert [page["url"] for page in extract(api, urls)["results"]] == urls
+
+
+def test_pages_take_turns_where_the_budget_cannot_hold_all_their_bounds(api, admin_api, environment, sim):
+    environment("firecrawl")
+    sim.behave("firecrawl", delay=0.1)
+    admin_api.post("/api/admin/budgets", {"scope": "site", "period": "day", "limitUsd": 0.1})
+    assert len(extract(api, [f"https://example.com/{n}" for n in range(8)])["results"]) == 8

@@ -1,11 +1,12 @@
 import itertools
+import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from providers.registry import registry
-from search.spend.ledger import release_connection
-from tests.search.support import Api
+from tests.search.support import Api, at_once
 from tests.server import wait_until
 
 numbers = itertools.count()
@@ -14,17 +15,6 @@ numbers = itertools.count()
 def outcomes(api, **options):
     reply = api.search(f"query {next(numbers)}", **options)
     return [attempt["outcome"] for attempt in reply["attempts"]]
-
-
-def at_once(count, work):
-    def run(_):
-        try:
-            return work()
-        finally:
-            release_connection()
-
-    with ThreadPoolExecutor(count) as pool:
-        return list(pool.map(run, range(count)))
 
 
 @pytest.mark.parametrize(
@@ -231,3 +221,52 @@ def test_a_query_whose_results_are_all_unusable_fails_over_and_rests_nothing(api
     environment("serpapi", "searxng")
     sim.set_results([{"url": "/goto?url=abc"}], "serpapi")
     assert [outcomes(api) for _ in range(4)] == [["bad_reply", "ok"]] * 4
+
+
+@pytest.mark.parametrize("stalls_in", ["the look-up", "connecting"])
+def test_an_unreachable_host_leaves_the_next_provider_its_time(api, environment, monkeypatch, stalls_in):
+    real = socket.getaddrinfo
+    # With its backlog full, a listener lets further connections hang.
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=0) as deaf,
+        socket.create_connection(deaf.getsockname()),
+    ):
+        port = deaf.getsockname()[1]
+
+        def look_up(host, asked, *more):
+            if asked == port and stalls_in == "the look-up":
+                time.sleep(3)
+            return real(host, asked, *more) * (3 if asked == port else 1)
+
+        monkeypatch.setattr(socket, "getaddrinfo", look_up)
+        environment("tavily", "brave", PLUGIN_TAVILY_BASE_URL=f"http://127.0.0.1:{port}")
+        reply = api.search(timeoutMs=2000)
+    assert ([attempt["outcome"] for attempt in reply["attempts"]], reply["costUsd"]) == (
+        ["timeout", "ok"],
+        0.005,
+    )
+
+
+def test_a_resting_provider_is_the_cause_before_an_unsuited_or_a_later_one(api, environment, sim):
+    environment("perplexity", "firecrawl", "brightdata")
+    sim.behave("firecrawl", fault="out_of_credit")
+    sim.behave("brightdata", fault="rejected")
+    for _ in range(2):
+        assert api.search(safeSearch="strict")["message"].startswith("Firecrawl is out of credit")
+
+
+def test_a_slot_that_leaves_too_little_time_is_not_paid_for(api, environment, sim):
+    environment("tavily", PLUGIN_TAVILY_REQUESTS_PER_SECOND="0.3")
+    sim.behave("tavily", delay=2)
+    assert outcomes(api) == ["ok"]
+    assert (api.search(timeoutMs=3000)["code"], sim.count()) == ("rate_limited", 1)
+
+
+def test_saving_the_key_forgets_the_rate_that_the_vendor_stated(api, sim):
+    key = {"settings": {"apiKey": "sim-mine"}}
+    api.patch("/api/providers/brave", key)
+    sim.behave("brave", rate_limit=1)
+    outcomes(api)
+    sim.behave("brave")
+    api.patch("/api/providers/brave", key)
+    assert at_once(4, lambda: outcomes(Api(api.token), timeoutMs=2500)) == [["ok"]] * 4

@@ -64,7 +64,9 @@ def test_no_result_breaks_a_filter_or_rule(
     wanted = list(filter(is_permitted, urls(rows(60))))[:10]
     found = urls(reply["results"])
     assert found == wanted[: len(found)]
-    assert found == wanted or reply["warnings"]
+    assert found == wanted or "limit_reached" in [warning["code"] for warning in reply["warnings"]]
+    # Whatever the vendor's limits, its first page is always read.
+    assert len(found) >= len(list(filter(is_permitted, urls(rows(10)))))
 
 
 @settings(max_examples=12)
@@ -79,7 +81,7 @@ def test_walking_the_pages_gives_each_result_once_and_in_order(
     wanted = [url for url in urls(rows(total)) if not under(urlsplit(url).hostname, exclude)]
     assert urls(results) == wanted[: len(results)]
     assert [result["position"] for result in results] == list(range(1, len(results) + 1))
-    assert len(results) <= 100
+    assert len([url for url in wanted if url in urls(rows(20))]) <= len(results) <= 100
     assert len(results) == len(wanted) or "limit_reached" in [w["code"] for w in replies[-1]["warnings"]]
     assert all(len(reply["results"]) == size and reply["hasMore"] for reply in replies[:-1])
     assert not replies[-1]["hasMore"]
@@ -189,3 +191,9 @@ def test_strict_safe_search_skips_a_provider_that_cannot_keep_it(api, environmen
         ("firecrawl", "ok"),
     ]
     assert sim.count() == 1
+
+
+def test_small_pages_go_on_past_the_vendors_last_page_number(api, environment, sim):
+    environment("brave", PLUGIN_BRAVE_MAX_RESULTS="5")
+    sim.set_results(rows(62))
+    assert urls(result for reply in walk(api) for result in reply["results"]) == urls(rows(62))
