@@ -1,0 +1,1 @@
+"""Discovery runs: from a work's prompt to a list of items with sources."""

@@ -41,7 +41,8 @@ def serve(tmp_path, sim, storage):
     servers = []
     numbers = itertools.count()
 
-    def start(*providers, workers=1, arguments=(), **variables):
+    def start(*providers, workers=1, worker=False, arguments=(), **variables):
+        arguments = arguments if worker else [*arguments, "--no-worker"]
         env = sim.base_urls() | (sim.env(*providers) if providers else {}) | storage | variables
         servers.append(
             Server(tmp_path / f"server-{next(numbers)}", env, workers=workers, arguments=arguments)

@@ -92,6 +92,18 @@ class Simulator:
     def set_page(self, url, text, title=None):
         self._command("set_page", url=url, text=text, title=title)
 
+    def chat_env(self):
+        """The variables that make the chat endpoint the language model."""
+        return {f"SEARCHYARD_LLM_{name}": value for name, value in self.settings("chat").items()}
+
+    def script_chat(self, reply, when="", refusing=()):
+        """Answer a last message that contains `when`, unless the call has a parameter in `refusing`.
+
+        The latest script that fits wins. A reply that is not text is sent as JSON.
+        """
+        text = reply if isinstance(reply, str) else json.dumps(reply)
+        self._command("script_chat", reply=text, when=when, refusing=list(refusing))
+
     def results(self, query):
         """The whole ranked list for a query, before any filter."""
         return self._command("results", query=query)

@@ -75,6 +75,7 @@ class Corpus:
     def __init__(self):
         self.rows = {}  # by vendor; under None for all of them
         self.pages = {}
+        self.chat = []  # scripted replies of the chat endpoint
         now = datetime.now(UTC).replace(second=0, microsecond=0)
         self._dates = [age and now - timedelta(days=age) for age in AGES_IN_DAYS]
 

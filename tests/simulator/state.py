@@ -58,6 +58,10 @@ class State:
         self.corpus.pages[url] = Page(title or "A simulated page", text)
 
     @command
+    def script_chat(self, **script):
+        self.corpus.chat.append(script)
+
+    @command
     def results(self, query):
         rows = self.corpus.ranked(Query.parse(query).text)
         return [row._asdict() | {"date": row.dated("%Y-%m-%dT%H:%M:%SZ")} for row in rows]

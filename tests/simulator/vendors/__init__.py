@@ -7,6 +7,7 @@ To simulate a service that is no search provider, write a module of the same kin
 from . import (
     brave,
     brightdata,
+    chat,
     exa,
     firecrawl,
     jina,
@@ -26,4 +27,4 @@ def by_id(*modules):
 PROVIDERS = by_id(
     tavily, brave, exa, perplexity, serpapi, linkup, valyu, firecrawl, jina, brightdata, searxng
 )
-VENDORS = {**PROVIDERS}
+VENDORS = PROVIDERS | by_id(chat)

@@ -1,0 +1,122 @@
+"""The language model: any OpenAI-compatible chat endpoint. It gets no tools, and is trusted with nothing."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.db.models import F
+from django.utils import timezone
+
+from providers import ProviderError, transport
+from providers.text import plain_line
+from search.discovery.models import ModelCalls
+from search.discovery.prompts import Question
+from search.discovery.shift import Shift, Stop
+from search.spend.ledger import release_connection
+
+_REPLY_TOKENS = 1800
+_MOST_ENTRIES = 200
+_PAUSES = (1, 5)  # Seconds before each further try
+_LONGEST_PAUSE = 120
+_LIST_START = re.compile(r'\[\s*+(?=["{\]])')
+_SEPARATOR = re.compile(r"[\s,]*")
+
+
+class NoAnswer(Exception):
+    """This question came to nothing, though the next may not."""
+
+
+class Answer(NamedTuple):
+    entries: list[Any]
+    is_whole: bool
+
+
+def ask(shift: Shift, question: Question) -> Answer:
+    plain = {
+        "model": settings.LLM_MODEL or None,
+        "messages": [
+            {"role": "system", "content": question.instructions},
+            {"role": "user", "content": question.material},
+        ],
+    }
+    schema = {"name": question.name, "strict": True, "schema": question.schema}
+    tuning = {
+        "response_format": {"type": "json_schema", "json_schema": schema},
+        "temperature": question.temperature,
+        "max_tokens": _REPLY_TOKENS,
+    }
+    response = _send_patiently(shift, plain | tuning)
+    if response.status in (400, 422):  # Each of the three is refused by some endpoint or model.
+        response = _send_patiently(shift, plain)
+    if response.status in (401, 402, 403, 404):
+        raise Stop(f"{_refusal(response)} An admin can check the SEARCHYARD_LLM_* settings.")
+    if not response.ok:
+        raise NoAnswer(_refusal(response))
+    match response.json_object():
+        case {"choices": [{"message": {"content": str(content)}}, *_]}:
+            return read_list(content)
+    raise NoAnswer("The model's reply is no chat completion with text.")
+
+
+def read_list(content: str) -> Answer:
+    """The first JSON list in a reply, as far as it is sound. Models wrap it in prose, or run out of room."""
+    content = content.rpartition("</think>")[2]
+    entries: list[Any] = []
+    if start := _LIST_START.search(content):
+        decoder, position = json.JSONDecoder(strict=False), start.end()
+        while len(entries) < _MOST_ENTRIES:
+            if content.startswith("]", position):
+                return Answer(entries, is_whole=True)
+            try:
+                entry, position = decoder.raw_decode(content, position)
+            except (ValueError, RecursionError):
+                break
+            entries.append(entry)
+            position = gap.end() if (gap := _SEPARATOR.match(content, position)) else position
+    if not entries:
+        raise NoAnswer("The model's reply holds no JSON list.")
+    return Answer(entries, is_whole=False)
+
+
+def _send_patiently(shift: Shift, body: dict[str, Any]) -> transport.Response:
+    for pause in _PAUSES:
+        try:
+            response = _send(shift, body)
+        except NoAnswer:
+            shift.pause(pause)
+            continue
+        if response.status != 429 and response.status < 500:
+            return response
+        shift.pause(min(response.retry_after() or pause, _LONGEST_PAUSE))
+    return _send(shift, body)
+
+
+def _send(shift: Shift, body: dict[str, Any]) -> transport.Response:
+    _count_call(shift.gateway().user.pk)
+    release_connection()
+    headers = {"Authorization": f"Bearer {settings.LLM_API_KEY}"} if settings.LLM_API_KEY else {}
+    request = transport.Request(f"{settings.LLM_BASE_URL}/chat/completions", headers, json=body)
+    try:
+        return transport.send(request, settings.LLM_TIMEOUT_SECONDS)
+    except ProviderError as error:
+        error.provider_name = "The model"
+        raise NoAnswer(str(error)) from None
+
+
+def _count_call(user_id: int) -> None:
+    limit = settings.LLM_CALLS_PER_DAY
+    today, _ = ModelCalls.objects.get_or_create(user_id=user_id, day=timezone.now().date())
+    if not ModelCalls.objects.filter(pk=today.pk, count__lt=limit).update(count=F("count") + 1):
+        raise Stop(f"The limit of {limit:,} model calls a day for each user is reached.")
+
+
+def _refusal(response: transport.Response) -> str:
+    error = response.json_object().get("error")
+    message = error.get("message") if isinstance(error, dict) else error
+    # What is said of a refused key often quotes a part of it, which no redaction would catch.
+    if not isinstance(message, str) or response.status in (401, 403):
+        return f"The model answered with status {response.status}."
+    secrets = transport.spellings([settings.LLM_API_KEY] if settings.LLM_API_KEY else [])
+    said = plain_line(transport.redact(message, secrets), 300).rstrip(".")
+    return f"The model answered with status {response.status}: {said}."

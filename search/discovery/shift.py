@@ -1,0 +1,120 @@
+"""One task's hold on a run. Whatever a step stores passes through here, so a worker that has lost the run
+writes nothing."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import TypeVar
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from search.discovery.models import Run
+from search.errors import ProviderFailure, RateLimited
+from search.facade import Gateway
+from search.models import ApiKey
+from search.routing import threads
+from search.spend.ledger import release_connection
+
+# Nobody is waiting for a run's search, so it can afford to queue for the work's own provider.
+_TIMEOUT_MS = 120_000
+
+T = TypeVar("T")
+
+
+class Interrupted(Exception):
+    """This shift is over. The run may go on in another."""
+
+
+class Stop(Exception):
+    """The run cannot go on. The text is its reason."""
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.RUN_LEASE_SECONDS)
+
+
+class Shift:
+    def __init__(self, run: Run, task_id: UUID) -> None:
+        self.run = run
+        self.task_id = task_id
+        self.over = threading.Event()  # Calls in flight finish and are stored; no new one starts
+
+    @property
+    def held(self) -> QuerySet[Run]:
+        return Run.objects.filter(pk=self.run.pk, task_id=self.task_id)
+
+    def renew(self) -> bool:
+        going = self.held.filter(state__in=Run.GOING)
+        return bool(going.update(state=Run.State.RUNNING, lease_until=lease_end()))
+
+    @contextmanager
+    def storing(self) -> Iterator[None]:
+        """A transaction that holds the run's lock."""
+        with transaction.atomic():
+            if not self.held.update(lease_until=lease_end()):
+                raise Interrupted
+            yield
+
+    def warn(self, code: str, message: str) -> None:
+        with self.storing():
+            self.run.warn(code, message)
+
+    def charge(self, cost_usd: float) -> None:
+        """Counted even if the run has passed to another worker, since the money is spent."""
+        if cost_usd:
+            Run.objects.filter(pk=self.run.pk).update(cost_usd=F("cost_usd") + cost_usd)
+
+    def gateway(self) -> Gateway:
+        """The starter's way in as it is now. Ask for it before every paid call."""
+        if self.over.is_set() or not self.held.filter(state=Run.State.RUNNING).exists():
+            raise Interrupted
+        run = self.run
+        user = User.objects.filter(runs=run, memberships__work=run.work_id).first()
+        if user is None:
+            raise Stop("The user who started this run has left the work.")
+        if not user.is_active:
+            raise Stop("The user who started this run has been deactivated.")
+        key = ApiKey.objects.filter(pk=run.key_id).first() if run.key_id else None
+        if run.key_id and (key is None or key.is_expired):
+            raise Stop("The API key that started this run has been revoked or has expired.")
+        release_connection()
+        return Gateway(user, key, _TIMEOUT_MS, background=True)
+
+    def call(self, send: Callable[[Gateway], T]) -> T:
+        """A rate limit is no failure: wait, and ask again."""
+        while True:
+            try:
+                return send(self.gateway())
+            except RateLimited as limit:
+                self.pause(limit.retry_after or 1)
+            except ProviderFailure as failure:
+                self.charge(failure.cost_usd)
+                raise
+
+    def pause(self, seconds: float) -> None:
+        release_connection()
+        if self.over.wait(seconds):
+            raise Interrupted
+
+    def each(self, work: Callable[[T], None], jobs: Sequence[T], width: int) -> None:
+        """Side by side. The first error ends the shift, and is raised once the calls in flight are stored."""
+        errors: list[Exception] = []
+
+        def attempt(job: T) -> None:
+            try:
+                if self.over.is_set():
+                    raise Interrupted
+                work(job)
+            except Exception as error:
+                errors.append(error)
+                self.over.set()
+
+        threads.side_by_side(attempt, jobs, width)
+        if errors:
+            raise errors[0]
