@@ -15,7 +15,6 @@ from search.discovery.prompts import Question
 from search.discovery.shift import Shift, Stop
 from search.spend.ledger import release_connection
 
-_REPLY_TOKENS = 1800
 _MOST_ENTRIES = 200
 _PAUSES = (1, 5)  # Seconds before each further try
 _LONGEST_PAUSE = 120
@@ -44,24 +43,21 @@ def ask(shift: Shift, question: Question) -> Answer:
     tuning = {
         "response_format": {"type": "json_schema", "json_schema": schema},
         "temperature": question.temperature,
-        "max_tokens": _REPLY_TOKENS,
+        "max_tokens": question.max_tokens,
     }
     response = _send_patiently(shift, plain | tuning)
-    if response.status in (400, 422):  # Each of the three is refused by some endpoint or model.
+    # Each of the three is refused somewhere, and a model that thinks first can spend every token on that.
+    if response.status in (400, 422) or (response.ok and not _text(response)):
         response = _send_patiently(shift, plain)
     if response.status in (401, 402, 403, 404):
         raise Stop(f"{_refusal(response)} An admin can check the SEARCHYARD_LLM_* settings.")
     if not response.ok:
         raise NoAnswer(_refusal(response))
-    match response.json_object():
-        case {"choices": [{"message": {"content": str(content)}}, *_]}:
-            return read_list(content)
-    raise NoAnswer("The model's reply is no chat completion with text.")
+    return read_list(_text(response))
 
 
 def read_list(content: str) -> Answer:
     """The first JSON list in a reply, as far as it is sound. Models wrap it in prose, or run out of room."""
-    content = content.rpartition("</think>")[2]
     entries: list[Any] = []
     if start := _LIST_START.search(content):
         decoder, position = json.JSONDecoder(strict=False), start.end()
@@ -77,6 +73,13 @@ def read_list(content: str) -> Answer:
     if not entries:
         raise NoAnswer("The model's reply holds no JSON list.")
     return Answer(entries, is_whole=False)
+
+
+def _text(response: transport.Response) -> str:
+    match response.json_object():
+        case {"choices": [{"message": {"content": str(content)}}, *_]}:
+            return content.rpartition("</think>")[2].partition("<think>")[0].strip()
+    return ""
 
 
 def _send_patiently(shift: Shift, body: dict[str, Any]) -> transport.Response:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 # With the reply, a part fits the 4,096 tokens that a local server gives a model by default.
 _PART_CHARACTERS = 7500
-_ITEMS_PER_REPLY = 40
+_REPLY_TOKENS = 1800
+ITEMS_PER_REPLY = 40
 _QUERIES_RECALLED = 60
 _TEXT = {"type": "string"}
 
@@ -16,6 +17,7 @@ class Question(NamedTuple):
     material: str
     schema: dict[str, Any]
     temperature: float
+    max_tokens: int
 
 
 def for_queries(prompt: str, count: int, known: Sequence[str]) -> Question:
@@ -27,7 +29,7 @@ def for_queries(prompt: str, count: int, known: Sequence[str]) -> Question:
     if known:
         material += "\n\nThese are taken, so do not repeat them:\n" + "\n".join(known[-_QUERIES_RECALLED:])
     queries = {"type": "array", "items": _TEXT, "minItems": count, "maxItems": count}
-    return Question("queries", instructions, material, _object(queries=queries), 0.7)
+    return Question("queries", instructions, material, _object(queries=queries), 0.7, _REPLY_TOKENS)
 
 
 def for_items(subject: str, text: str) -> Question:
@@ -39,8 +41,10 @@ def for_items(subject: str, text: str) -> Question:
     )
     material = f"<page>\n{text}\n</page>\n\nList every item in this page that fits the topic: {subject}"
     item = _object(name=_TEXT, description=_TEXT, url=_TEXT)
-    found = {"type": "array", "items": item, "maxItems": _ITEMS_PER_REPLY}
-    return Question("items", instructions, material, _object(items=found), 0)
+    found = {"type": "array", "items": item, "maxItems": ITEMS_PER_REPLY}
+    # A small model can repeat itself until it is stopped, so a short page gets a short reply.
+    max_tokens = min(200 + len(text), _REPLY_TOKENS)
+    return Question("items", instructions, material, _object(items=found), 0, max_tokens)
 
 
 def next_part(text: str, start: int) -> str:

@@ -4,7 +4,7 @@ from datetime import datetime
 from uuid import UUID
 
 import msgspec
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q, TextField, Value
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
@@ -81,7 +81,8 @@ def summary(run: Run) -> RunSummary:
 
 
 def report(run: Run) -> RunReport:
-    queries = [RunQuery(*row) for row in run.queries.values_list("text", "state", "result_count")]
+    rows = run.queries.values_list("text", "state", "result_count")
+    queries = [RunQuery(text, Query.State(state), results) for text, state, results in rows]
     return RunReport(
         **msgspec.structs.asdict(summary(run)),
         progress=_progress(run, queries),
@@ -93,12 +94,13 @@ def report(run: Run) -> RunReport:
 
 
 def page_texts(run: Run, start: int, count: int) -> list[RunPageText]:
-    rows = run.pages.filter(position__gte=start).values_list(*_PAGE_COLUMNS, "text")[:count]
-    return [RunPageText(*row[:-1], row[-1] if run.has_text else None) for row in rows]
+    text = F("text") if run.has_text else Value(None, TextField())
+    rows = run.pages.filter(position__gte=start).values_list(*_PAGE_COLUMNS, text)[:count]
+    return [RunPageText(*row) for row in rows]
 
 
 def items_of(run: Run) -> list[Item]:
-    return merged(run.pages.filter(findings__isnull=False).values_list("url", "findings"))
+    return merged((url, findings or []) for url, findings in run.pages.values_list("url", "findings"))
 
 
 def items_csv(run: Run) -> HttpResponse:

@@ -158,7 +158,7 @@ def _read(shift: Shift, subject: str, page: Page) -> None:
             warning = "model_failed", f"{page.url}: {problem}"
         else:
             page.findings = (page.findings or []) + items.supported(answer.entries, page.url, page.text)
-            if not answer.is_whole:
+            if not answer.is_whole or len(answer.entries) == prompts.ITEMS_PER_REPLY:
                 warning = (
                     "reply_cut_short",
                     f"{page.url}: The model's list broke off, so items may be missing.",

@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from concurrent.futures import wait
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -46,7 +45,7 @@ def requeue_abandoned() -> None:
 
 
 @task(takes_context=True)
-def carry_out(context: "TaskContext[Any, Any]", run_id: str) -> None:
+def carry_out(context: TaskContext, run_id: str) -> None:
     # Nothing may escape: the queue would store its text, which can quote a prompt or a page.
     try:
         if run := Run.objects.filter(pk=run_id).first():

@@ -1,0 +1,163 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
+
+from search.discovery import retention, tasks, worker
+from search.discovery.models import Run
+from search.discovery.shift import Interrupted, Shift
+from search.models import ApiKey, Budget
+from tests.search.support import Api
+
+A, B = "https://example.com/a", "https://example.org/b"
+
+
+@pytest.fixture
+def model(sim, settings, environment):
+    environment("tavily")
+    for name, value in sim.settings("chat").items():
+        setattr(settings, f"LLM_{name}", value)
+    sim.set_results([{"url": A}, {"url": B}])
+    sim.set_page(A, "Taiga (https://taiga.io/) and =Wekan")
+    sim.set_page(B, "TAIGA again")
+    sim.script_chat({"items": [{"name": "Taiga", "url": "https://taiga.io"}, "=Wekan", "Invented"]})
+
+
+@pytest.fixture
+def start(api, work):
+    def post(caller=api, **body):
+        reply = caller.post(f"/api/works/{work.pk}/runs", body or {"queries": ["tools"]}).json()
+        return f"/api/works/{work.pk}/runs/{reply['id']}" if "id" in reply else reply
+
+    return post
+
+
+@pytest.fixture
+def finish(api):
+    def carry_out(address):
+        while DBTaskResult.objects.ready().exists():
+            worker.take_task("test")
+        return api.get(address).json()
+
+    return carry_out
+
+
+def codes(run):
+    return [warning["code"] for warning in run["warnings"]]
+
+
+def test_a_prompt_becomes_items_that_their_pages_bear_out(model, sim, start, finish, api):
+    sim.script_chat('Sure: ```json\n{"queries": ["a", "A", "b", "c"]}```', when="search queries")
+    address = start(prompt="Tools", maxQueries=2)
+    run = finish(address)
+    assert (run["state"], len(run["queries"]), run["warnings"]) == ("done", 2, [])
+    assert run["items"] == [
+        {"name": "Taiga", "description": "", "url": "https://taiga.io/", "sources": [A, B]},
+        {"name": "=Wekan", "description": "", "url": None, "sources": [A]},
+    ]
+    assert run["costUsd"] == api.get("/api/usage").json()["total"]["costUsd"] > 0
+    assert '"\'=Wekan"' in api.get(f"{address}/items.csv").text
+
+
+def test_without_a_model_only_queries_are_taken(environment, start, finish):
+    environment("brave")
+    assert "SEARCHYARD_LLM_BASE_URL" in start(prompt="Tools")["message"]
+    run = finish(start(queries=["a", "b"], maxPages=3))
+    assert (run["state"], len(run["pages"]), run["items"]) == ("done", 3, [])
+    assert codes(run) == ["snippets_only", "no_model"]
+
+
+def test_a_failed_query_and_a_malformed_reply_are_warnings(model, sim, start, finish):
+    sim.behave("tavily", fault="rejected", times=1)
+    sim.script_chat("I cannot say.", when="again")
+    run = finish(start(queries=["a", "b"]))
+    assert (run["state"], codes(run), len(run["items"])) == ("done", ["query_failed", "model_failed"], 2)
+
+
+def test_a_long_page_is_read_to_its_end_by_a_model_that_takes_no_schema(model, sim, start, finish):
+    sim.set_page(B, "word " * 3000 + "Redmine")
+    sim.script_chat(["Redmine"], when="Redmine", refusing=["response_format"])
+    assert "Redmine" in [item["name"] for item in finish(start())["items"]]
+
+
+def test_the_models_key_is_in_no_reply(model, sim, start, finish, settings):
+    sim.behave("chat", fault="rejected")
+    run = finish(start())
+    assert run["state"] == "failed"
+    assert "[secret]" in str(run)
+    assert settings.LLM_API_KEY not in str(run)
+
+
+def test_a_spent_budget_stops_a_run_with_what_it_has(model, start, finish, work):
+    Budget.objects.create(scope="work", work=work, limit_usd="0.01")
+    run = finish(start(queries=["a", "b", "c"]))
+    assert (run["state"], len(run["pages"])) == ("failed", 2)
+    assert "budget" in run["reason"]
+
+
+@pytest.mark.parametrize("cause", ["left", "deactivated", "revoked"])
+def test_a_run_stops_once_its_starter_may_not_search(model, sim, start, finish, teammate, work, cause):
+    address = start(Api.with_key(teammate))
+    teammate.is_active = cause != "deactivated"
+    teammate.save()
+    if cause != "deactivated":
+        (teammate.memberships if cause == "left" else ApiKey.objects).all().delete()
+    run = finish(address)
+    assert (run["state"], cause in run["reason"], sim.count()) == ("failed", True, 0)
+
+
+def test_cancelling_makes_room_under_the_limit_of_runs(model, sim, start, finish, api, settings):
+    settings.RUNS_PER_USER = 1
+    address = start()
+    assert start()["code"] == "rate_limited"
+    api.post(f"{address}/cancel")
+    assert (finish(address)["state"], sim.count()) == ("cancelled", 0)
+    assert finish(start())["state"] == "done"
+
+
+def test_model_calls_are_limited_by_the_day(model, sim, start, finish, settings):
+    settings.LLM_CALLS_PER_DAY = 3
+    finish(start())
+    Run.objects.all().delete()
+    assert "3 model calls a day" in finish(start())["reason"]
+    assert sim.count("chat") == 3
+
+
+def test_a_key_bound_to_another_work_is_refused(model, start, api, user):
+    other = user.memberships.get(work=api.post("/api/works", {"name": "Other"}).json()["id"]).work
+    key = Api.with_key(user, other)
+    assert start(key)["code"] == key.get(start()).json()["code"] == "forbidden"
+
+
+def test_a_stalled_worker_that_wakes_stores_nothing(model, start, finish):
+    address = start()
+    run = Run.objects.get()
+    DBTaskResult.objects.get().claim("stalled")
+    Run.objects.update(lease_until=timezone.now())
+    tasks.requeue_abandoned()
+    with pytest.raises(Interrupted):
+        Shift(run, run.task_id).warn("late", "Too late.")
+    assert finish(address)["state"] == "done"
+
+
+def test_a_long_run_makes_way_for_a_waiting_one(model, sim, start, finish, settings):
+    settings.RUN_TURN_SECONDS, settings.LLM_CONCURRENCY = 0, 1
+    sim.behave("chat", delay=1.5, times=1)
+    long, short = start(), start(queries=["a"], maxPages=1)
+    worker.take_task("test")
+    assert Run.objects.filter(state="done").count() == 0
+    assert str(DBTaskResult.objects.ready().first().args_kwargs["args"][0]) in short
+    assert (finish(long)["state"], sim.count("chat")) == ("done", 3)
+
+
+def test_page_text_goes_when_retention_ends_and_items_stay(model, start, finish, api):
+    address = start()
+    items = finish(address)["items"]
+    retention.prune()
+    assert api.get(f"{address}/pages", offset=1).json()[0]["content"] == "TAIGA again"
+    Run.objects.update(finished_at=timezone.now() - timedelta(days=8))
+    retention.prune()
+    assert not Run.objects.get().pages.exclude(text="").exists()
+    assert api.get(f"{address}/pages").json()[0]["content"] is None
+    assert api.get(address).json()["items"] == items
