@@ -20,6 +20,9 @@ _REMEMBER_SECONDS = 86_400
 # queue short enough for those who cannot.
 _LEAD = 15
 _BACKGROUND_LEAD = 0.25
+# A call that leaves late crowds those after it. Background work has the time to book again.
+_LATE = (_MARGIN - 1) / 2
+_REBOOKINGS = 2
 
 
 class _Pace(msgspec.Struct, frozen=True, array_like=True):
@@ -39,6 +42,7 @@ def wait_for_slot(source: Resolved, seconds_left: float, *, background: bool) ->
     """Sleep until this call's turn, or raise RateLimited if the call could then not end in time."""
     deadline = time.time() + seconds_left
     lead = _BACKGROUND_LEAD if background else _LEAD
+    rebookings = _REBOOKINGS if background else 0
     while True:
         stored, pace = _read(source)
         now = time.time()
@@ -52,11 +56,13 @@ def wait_for_slot(source: Resolved, seconds_left: float, *, background: bool) ->
             continue
         if rates and not _write(source, stored, replace(pace, next_slot=slot + _MARGIN / min(rates))):
             continue
-        if slot == now:
+        if slot > now:
+            time.sleep(max(slot - time.time(), 0))
+            if _read(source)[1].held_until > slot:  # The vendor asked for a pause while we slept.
+                continue
+        if not (rates and rebookings and time.time() - slot > _LATE):
             return
-        time.sleep(max(slot - time.time(), 0))
-        if _read(source)[1].held_until <= slot:  # Else the vendor asked for a pause while we slept.
-            return
+        rebookings -= 1
 
 
 def learn(source: Resolved, requests_per_second: float | None, hold_seconds: float | None = None) -> None:
