@@ -25,13 +25,29 @@ class UserForm(ChangesOnlyForm, UserChangeForm):  # type: ignore[type-arg]
     pass
 
 
+class RightsAdmin(Admin):
+    """Only a superuser hands out rights: whoever else could would be able to take them all."""
+
+    rights: list[str]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [*self.readonly_fields, *([] if request.user.is_superuser else self.rights)]
+
+
 @admin.register(User)
-class UserAdmin(Admin, auth_admin.UserAdmin):  # type: ignore[type-arg]
+class UserAdmin(RightsAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
     """A work whose last manager is deleted passes to the admin who does it."""
 
     form = UserForm
     list_display = ["username", "email", "is_active", "is_staff", "last_login"]
     readonly_fields = ["last_login", "date_joined"]
+    rights = ["is_staff", "is_superuser", "groups", "user_permissions"]
+
+    def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return super().has_change_permission(request, obj) and _is_within_reach(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return super().has_delete_permission(request, obj) and _is_within_reach(request, obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         listed, counts, lacking, protected = super().get_deleted_objects(objs, request)
@@ -55,6 +71,11 @@ class UserAdmin(Admin, auth_admin.UserAdmin):  # type: ignore[type-arg]
         queryset.delete()
 
 
+def _is_within_reach(request: HttpRequest, account: User | None) -> bool:
+    """To set an admin's password is to have that admin's rights."""
+    return request.user.is_superuser or account is None or not (account.is_staff or account.is_superuser)
+
+
 def _orphaned_by(users: Iterable[User]) -> list[Work]:
     managers = Membership.objects.filter(role=Membership.Role.MANAGER)
     managed = Work.objects.filter(pk__in=managers.filter(user__in=users).values("work"))
@@ -62,8 +83,9 @@ def _orphaned_by(users: Iterable[User]) -> list[Work]:
 
 
 @admin.register(Group)
-class GroupAdmin(Admin, auth_admin.GroupAdmin):
+class GroupAdmin(RightsAdmin, auth_admin.GroupAdmin):
     form = ChangesOnlyForm
+    rights = ["permissions"]
 
 
 @admin.register(ApiKey)

@@ -8,6 +8,8 @@ from search.doors.admin.base import NoChanging, NoDeleting
 
 admin.site.unregister(LogEntry)  # Importing auditlog's admin module registered it.
 
+_NOTHING = "None"  # How auditlog stores an absent value
+
 
 @admin.register(LogEntry)
 class AuditAdmin(NoChanging, NoDeleting):
@@ -38,6 +40,7 @@ class AuditAdmin(NoChanging, NoDeleting):
         cells = (
             (name.replace("_", " "), *_before_and_after(change))
             for name, change in sorted(entry.changes_dict.items())
+            if change != [_NOTHING, _NOTHING]
         )
         rows = format_html_join("", "<tr><th>{}</th><td>{}</td><td>{}</td></tr>", cells)
         head = "<thead><tr><th>Field</th><th>Before</th><th>After</th></tr></thead>"
@@ -48,4 +51,4 @@ def _before_and_after(change: Any) -> tuple[str, ...]:
     if isinstance(change, dict):  # Groups and permissions are logged as what was added or taken away.
         names = ", ".join(change["objects"])
         return ("", names) if change["operation"] == "add" else (names, "")
-    return tuple(change)
+    return tuple("–" if value == _NOTHING else value for value in change)

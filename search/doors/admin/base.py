@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.helpers import AdminForm
-from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
-from django.core.exceptions import PermissionDenied
+from django.contrib.admin.widgets import AutocompleteSelect, RelatedFieldWidgetWrapper
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Manager, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
@@ -18,6 +18,14 @@ from search.doors.forms.base import BodyForm, track_changes
 from search.doors.pages.access import posted
 
 
+class Autocomplete(AutocompleteSelect):
+    def optgroups(self, name: str, value: Any, attrs: Any = None) -> Any:
+        try:
+            return super().optgroups(name, value, attrs)
+        except (ValueError, ValidationError):  # Django looks the value up even if it is no id.
+            return super().optgroups(name, [], attrs)
+
+
 class Admin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
@@ -25,6 +33,18 @@ class Admin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Without a full count, Django offers "Show all" even on a list that does."""
+        listing: Any = super().get_changelist_instance(request)
+        if not listing.query and not listing.get_filters_params():
+            listing.full_result_count = listing.result_count
+        return listing
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name in self.autocomplete_fields:
+            options["widget"] = Autocomplete(db_field, self.admin_site)
+        return super().formfield_for_foreignkey(db_field, request, **options)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         """No pop-up editors: the shared forms do not answer in a pop-up."""

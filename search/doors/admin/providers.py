@@ -94,6 +94,10 @@ class OverrideAdmin(ProviderFormAdmin):
         row = self.find(request, object_id)
         return Level(getattr(row, "user", None), getattr(row, "work", None)), row.provider, row
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """A new override is empty until it is changed."""
+        return super().has_add_permission(request) and self.has_change_permission(request)
+
     def response_add(
         self, request: HttpRequest, obj: Any, post_url_continue: str | None = None
     ) -> HttpResponse:

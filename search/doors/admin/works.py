@@ -112,7 +112,7 @@ class WorkAdmin(BodyFormAdmin):
     def _edit(self, request: HttpRequest, form: WorkWithMembersForm, **context: Any) -> HttpResponse:
         if form.submit():
             messages.success(request, f"{form.result} is saved.")
-            return redirect("admin:search_work_changelist")
+            return self.response_post_save_change(request, form.result)
         return self.form_page(
             request, form, {"": ["name"], "People": list(_ROLES), "Rules": _RULES}, **context
         )

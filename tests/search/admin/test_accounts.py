@@ -1,4 +1,5 @@
-from django.contrib.auth.models import Group, User
+import pytest
+from django.contrib.auth.models import Group, Permission, User
 
 from search.levels import Level
 from search.models import ApiKey, Budget, Work
@@ -99,3 +100,46 @@ def test_deleting_a_lockout_lifts_it(admin, user):
     chosen = {"action": "delete_selected", "_selected_action": [tab.response.context["cl"].result_list[0].pk]}
     tab.press("Go", chosen).press(CONFIRM)
     assert sign_in(Api.PASSWORD) == 200
+
+
+def test_staff_who_manage_users_cannot_take_over_or_delete_an_admin(staff_with, admin, user, client):
+    client.force_login(staff_with("change_user", "delete_user"))
+    password = {"usable_password": "true", "password1": "a-new-long-one", "password2": "a-new-long-one"}
+    assert client.post(f"/admin/auth/user/{user.pk}/password/", password).status_code == 302
+    assert client.post(f"/admin/auth/user/{admin.pk}/password/", password).status_code == 403
+    assert client.post(f"/admin/auth/user/{admin.pk}/change/", {"username": "x"}).status_code == 403
+    assert client.post(f"/admin/auth/user/{admin.pk}/delete/", {"post": "yes"}).status_code == 403
+    in_bulk = {"action": "delete_selected", "_selected_action": [admin.pk], "post": "yes"}
+    assert client.post("/admin/auth/user/", in_bulk).status_code == 403
+    assert User.objects.get(username="admin").check_password(Api.PASSWORD)
+
+
+def test_only_a_superuser_hands_out_rights(staff_with, admin, user, client):
+    group, right = Group.objects.create(name="Helpers"), Permission.objects.get(codename="delete_budget")
+    rights = {"is_staff": "on", "is_superuser": "on", "groups": [group.pk], "user_permissions": [right.pk]}
+
+    def granted_by(actor):
+        client.force_login(actor)
+        saves = [
+            client.post(f"/admin/auth/user/{user.pk}/change/", {"username": "owner", **rights}),
+            client.post(f"/admin/auth/group/{group.pk}/change/", {"name": "A", "permissions": [right.pk]}),
+        ]
+        assert [save.status_code for save in saves] == [302, 302]
+        user.refresh_from_db()
+        lists = (user.groups, user.user_permissions, group.permissions)
+        return {user.is_staff, user.is_superuser, *(rows.exists() for rows in lists)}
+
+    assert granted_by(staff_with("change_user", "change_group")) == {False}
+    assert granted_by(admin) == {True}
+
+
+@pytest.mark.parametrize("field", ["user", "work", "api_key"])
+def test_a_budget_for_what_is_no_id_is_refused_beside_the_field(admin, field):
+    tab = Tab.open(admin, f"/admin/search/budget/add/?{field}=x").press("Save", {field: "x"})
+    assert "valid" in tab.response.context["adminform"].form.errors[field][0]
+
+
+def test_a_list_offers_to_show_all_only_when_it_does_not(admin, user):
+    queries = ("", "o=1", "q=owner", "is_staff__exact=1")
+    offers = ["Show all" in Tab.open(admin, f"/admin/auth/user/?{query}").text for query in queries]
+    assert offers == [False, False, True, True]

@@ -1,7 +1,7 @@
 from auditlog.models import LogEntry
 from django.contrib.auth.models import Group
 
-from search.models import ApiKey, UserProviderConfig
+from search.models import ApiKey, Budget, UserProviderConfig
 from tests.search.pages.tab import Tab
 
 TRAIL = "/admin/auditlog/logentry/"
@@ -55,3 +55,12 @@ def test_the_trail_keeps_the_name_of_a_deleted_user(admin, user, api):
     api.post("/api/works", {"name": "<i>Atlas</i>"})
     user.delete()
     assert "owner create work: <i>Atlas</i>" in Tab.open(admin, f"{TRAIL}?q=owner").text
+
+
+def test_an_entry_shows_no_absent_values_and_replaces_djangos_history(admin):
+    budget = Budget.objects.create(scope="site", limit_usd=1)
+    entry = LogEntry.objects.get_for_object(budget).get()
+    text = Tab.open(admin, f"/admin/auditlog/logentry/{entry.pk}/change/").text
+    assert "period – month scope – site" in text
+    assert "None" not in text
+    assert "History" not in Tab.open(admin, f"/admin/search/budget/{budget.pk}/change/").text

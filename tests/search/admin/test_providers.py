@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 
 from providers.registry import registry
+from search import works
 from search.facade import Gateway
 from search.levels import Level
 from search.models import AdminProviderConfig, UserProviderConfig, WorkProviderConfig
@@ -96,3 +97,16 @@ def test_an_override_is_added_and_edited_with_the_typed_form(admin, work, model,
     assert "Inherit API key" in listing.text
     assert KEY not in listing.html
     assert "already exists" in Tab.open(admin, add).press("Save", chosen).text
+
+
+def test_staff_who_could_not_fill_in_an_override_cannot_add_one(staff_with):
+    assert (
+        Tab.open(staff_with("add_userproviderconfig"), "/admin/search/userproviderconfig/add/").status == 403
+    )
+
+
+def test_the_list_says_when_failover_is_off(admin, environment):
+    environment("tavily", "brave")
+    assert "asked in this order" in Tab.open(admin, LIST).text
+    works.change_policy({"failover": False})
+    assert "only the active provider is asked" in Tab.open(admin, LIST).text

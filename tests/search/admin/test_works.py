@@ -75,3 +75,9 @@ def test_the_policy_is_edited_as_lines_and_an_old_tab_undoes_nothing(admin):
         ["a.example", "b.example"],
         False,
     )
+
+
+def test_staff_who_may_only_add_a_work_are_told_that_it_is_saved(staff_with, user):
+    tab = Tab.open(staff_with("add_work"), "/admin/search/work/add/")
+    tab = tab.press("Save", {"name": "Atlas", "managers": "owner"})
+    assert (tab.status, "Atlas is saved" in tab.text) == (200, True)
