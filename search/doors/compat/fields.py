@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
+from urllib.parse import unquote
 
 from django.utils import timezone
 from rest_framework.serializers import Field, ValidationError
@@ -23,7 +24,11 @@ from search.validation import ListOf, Parsed, Text
 
 _DAY = timedelta(days=1)
 _COUNTRY_CODES = {name: code for code, name in COUNTRY_NAMES.items()}
-_HOST_AND_PATH = re.compile(r"(?:https?://)?([^/]*)/?(.*)", re.IGNORECASE | re.DOTALL)
+_ISO_LANGUAGE_NAMES = {
+    "greek": "Modern Greek (1453-)",
+    **{name: f"{name} (macrolanguage)" for name in ("malay", "nepali", "swahili")},
+}
+_HOST_AND_PATH = re.compile(r"(?:https?://)?+([^/]*+)/?([^*?]*+)[*/]*", re.IGNORECASE)
 _BY_DATE = "Results dated outside this limit were removed, so there may be fewer; undated ones remain."
 
 
@@ -90,7 +95,12 @@ def any_url() -> Text:
 
 def country() -> Parsed:
     def parse(text: str) -> str | None:
-        return _COUNTRY_CODES.get(" ".join(text.lower().split())) or parse_region(text)
+        import pycountry  # Slow to import.
+
+        name = " ".join(text.lower().split())
+        with suppress(LookupError):
+            return _COUNTRY_CODES.get(name) or parse_region(name) or pycountry.countries.lookup(name).alpha_2
+        return None
 
     takes = "a country's English name or two-letter code"
     return Parsed(parse, takes, required=False, source="region", help_text="Such as germany or DE.")
@@ -100,7 +110,8 @@ def language(**options: Any) -> Parsed:
     def parse(text: str) -> str | None:
         import pycountry  # Slow to import.
 
-        named = None if len(text) <= 3 else pycountry.languages.get(name=text)
+        name = _ISO_LANGUAGE_NAMES.get(text.lower(), text)
+        named = None if len(text) <= 3 else pycountry.languages.get(name=name)
         return parse_language(named.alpha_3 if named else text)
 
     return Parsed(parse, "a language's English name or a tag such as de", **options)
@@ -159,12 +170,15 @@ def sites(convert: Callable[[Sequence[str]], Effect], *, signed: bool = False, *
     """Entries reach `convert` as `host/path`, after a `-` if they are `signed` and had one."""
 
     def parse(entry: str) -> str | None:
+        if not entry:
+            return ""
         sign = "-" if signed and entry.startswith("-") else ""
         match = _HOST_AND_PATH.fullmatch(entry.removeprefix(sign).strip())
         host = match and parse_domain(match[1])
-        return f"{sign}{host}/{path_of('://h/' + match[2]).rstrip('/*').lower()}" if match and host else None
+        return f"{sign}{host}/{_path('://h/' + match[2])}" if match and host else None
 
-    return Mapped(ListOf(Parsed(parse, "a host such as example.com"), 0, MAX_DOMAINS), convert, **options)
+    entry = Parsed(parse, "a host, or a host and a plain path such as example.com/docs", allow_blank=True)
+    return Mapped(ListOf(entry, 0, MAX_DOMAINS), lambda entries: convert([*filter(None, entries)]), **options)
 
 
 def site_filter(included: Sequence[str] = (), excluded: Sequence[str] = ()) -> Effect:
@@ -182,8 +196,12 @@ def site_filter(included: Sequence[str] = (), excluded: Sequence[str] = ()) -> E
     return effect
 
 
+def _path(url: str) -> str:
+    return unquote(path_of(url)).rstrip("/").lower()
+
+
 def _is_in(result: Result, entries: Sequence[str]) -> bool:
-    place = f"{path_of(result.url).lower()}/"
+    place = f"{_path(result.url)}/"
     parts = (entry.partition("/") for entry in entries)
     hosts = DomainSet(host for host, _, path in parts if not path or place.startswith(f"{path}/"))
     return hosts.covers(result.source)

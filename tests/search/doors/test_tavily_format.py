@@ -163,3 +163,32 @@ def test_a_key_bound_to_a_work_obeys_its_rules_and_is_charged_to_it(api, user, w
     reply = Api.with_key(user, work).post("/compat/tavily//search/", {"query": "q", "max_results": 2}).json()
     assert ["example.net/" in url for url in urls_in(reply)] == [True, True]
     assert api.get("/api/usage", workId=work.pk).json()["total"]["calls"] >= 1
+
+
+@pytest.mark.parametrize("entry", ["example.com/wiki/Köln", "example.com/wiki/k%c3%b6ln/*"])
+def test_a_path_is_excluded_however_it_is_encoded_and_blank_entries_are_skipped(caller, sim, entry):
+    paths = ("wiki/K%C3%B6ln", "wiki/Köln/Dom", "wiki/Bonn")
+    sim.set_results([{"url": f"https://example.com/{path}"} for path in paths])
+    body = {"query": "a", "include_domains": [""], "exclude_domains": [" ", entry]}
+    assert urls_in(caller.post("/compat/tavily/search", body).json()) == ["https://example.com/wiki/Bonn"]
+
+
+@pytest.mark.parametrize("entry", ["example.com/*/docs", "example.com/?page=1"])
+def test_a_path_that_cannot_be_held_is_refused(caller, entry):
+    reply = caller.post("/compat/tavily/search", {"query": "a", "exclude_domains": [entry]})
+    assert "a plain path" in reply.json()["detail"]["error"]
+
+
+@pytest.mark.parametrize(
+    ("field", "name", "native"),
+    [
+        ("country", "USA", {"region": "US"}),
+        ("country", "United States of America", {"region": "US"}),
+        ("country", "Czechia", {"region": "CZ"}),
+        ("country", "Türkiye", {"region": "TR"}),
+        ("language", "Greek", {"language": "el"}),
+        ("language", "swahili", {"language": "sw"}),
+    ],
+)
+def test_countries_and_languages_go_by_their_usual_names(field, name, native):
+    assert TavilySearchBody.translate({"query": "a", field: name}).body == {"query": "a", **native}
