@@ -76,7 +76,7 @@ def test_a_manager_sets_a_works_provider_and_a_member_searches_with_it_without_j
 
 
 def test_pages_fit_a_phone_and_the_admins_widgets_run_under_the_csp(page, serve):
-    server = serve("tavily", "brave")
+    server = serve("tavily", "brave", PLUGIN_EXA_ENABLED="true")
     work = server.request("POST", "/api/works", {"name": "W" * 200}, server.token()).json()["id"]
     page.set_viewport_size({"width": 360, "height": 700})
     sign_in(page, server)
@@ -84,6 +84,8 @@ def test_pages_fit_a_phone_and_the_admins_widgets_run_under_the_csp(page, serve)
     for path in ("", "/settings/", "/settings/providers/exa/", "/works/", f"/works/{work}/", "/usage/"):
         assert not path or page.goto(server.url + path).ok
         assert page.locator("html").evaluate("page => page.scrollWidth") == 360, path
+    page.goto(f"{server.url}/settings/")
+    assert page.locator("#providers .scroll").evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
     page.goto(f"{server.url}/admin/search/budget/add/")
     page.locator(".field-user .select2-selection").click()

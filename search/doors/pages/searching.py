@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib.auth.models import User
@@ -9,7 +10,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 
 from providers.registry import registry
-from search import options
+from search import options, works
 from search.doors.forms.base import BodyForm, WordsField
 from search.doors.pages import snippets
 from search.doors.pages.access import SignedInRequest, page, posted
@@ -18,6 +19,7 @@ from search.doors.pages.providers import overview
 from search.errors import SearchyardError
 from search.facade import Gateway
 from search.levels import Level
+from search.models import Membership
 from search.replies import SearchReply
 
 
@@ -54,7 +56,7 @@ class SearchForm(BodyForm):
     turnTo = forms.IntegerField(required=False, widget=forms.HiddenInput)
     field_order = ["query", "workId"]
 
-    def __init__(self, user: User, data: QueryDict | None, work_id: str | None) -> None:
+    def __init__(self, user: User, data: QueryDict | None, work_id: UUID | None) -> None:
         super().__init__(data, initial={"workId": work_id})
         self.user = user
         self.fields["workId"] = work_menu(user, "None")
@@ -80,7 +82,9 @@ class SearchForm(BodyForm):
 @page("GET", "POST")
 def search(request: SignedInRequest) -> HttpResponse:
     """By POST, because a search costs money and its query belongs in no address or log."""
-    form = SearchForm(request.user, posted(request), request.GET.get("workId"))
+    linked = _linked_membership(request)
+    work = linked.work if linked else None
+    form = SearchForm(request.user, posted(request), work.pk if work else None)
     context: dict[str, Any] = {"form": form}
     try:
         if form.submit():
@@ -90,6 +94,15 @@ def search(request: SignedInRequest) -> HttpResponse:
         context |= {"failure": error, "attempts": error.reply().attempts}
     if form.is_bound and not form.errors:
         context["curl"] = snippets.curl(request, form.body())
-    if "reply" not in context and not form["workId"].value():
-        context["overview"] = overview(Level(request.user))
+    if "reply" not in context and not form.data.get("workId"):
+        context["overview"] = overview(Level(request.user, work))
+        context["read_only"] = linked and not linked.is_manager
     return render(request, "pages/search.html", context)
+
+
+def _linked_membership(request: SignedInRequest) -> Membership | None:
+    """A link to a work that is not in the menu must fail, or the search would run outside that work."""
+    if request.method == "POST" or not request.GET.get("workId"):
+        return None
+    choice = options.WorkChoice.parse({"workId": request.GET["workId"]})
+    return works.membership(request.user, choice["work_id"])

@@ -100,6 +100,14 @@ def test_a_work_is_preselected_by_its_link_and_closed_to_outsiders(teammate, out
     Level(work=work).change("brave", {"settings": {"apiKey": "sim-the-works-key"}})
     path, query = f"/?workId={work.pk}", {"query": "compost"}
     assert "Answered by Brave Search" in Tab.open(teammate, path).press("Search", query).text
-    refused = Tab.open(outsider, path).press("Search", query | {"workId": str(work.pk)})
+    assert Tab.open(outsider, path).status == 404
+    refused = Tab.open(outsider, "/").press("Search", query | {"workId": str(work.pk)})
     assert "There is no such work" in refused.text
     assert sim.count() == 1
+
+
+def test_a_works_link_shows_its_next_step_and_holds_in_any_letter_case(teammate, work):
+    tab = Tab.open(teammate, f"/?workId={str(work.pk).upper()}")
+    assert tab.value("workId") == str(work.pk)
+    assert "Ask a manager to add a key" in tab.text
+    assert tab.go("/?workId=research").status == 400
