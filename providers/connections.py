@@ -66,7 +66,7 @@ class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
         super().__init__(sock, *args, **kwargs)
         self.fp.close()
-        self.fp = io.BufferedReader(_Reader(sock), 32_768)
+        self.fp = io.BufferedReader(_Reader(sock))
 
 
 class _HTTPConnection(HTTPConnection):

@@ -39,11 +39,14 @@ def current() -> Memory:
     """The version is read before any row, so a value loaded during a change is filed under the old one."""
     global _memory
     version, memory = store().version(), _memory
-    if version is None:
-        return Memory(None)
-    if version != memory.version or memory.is_full:
+    if version is None or version != memory.version or memory.is_full:
         _memory = memory = Memory(version)
     return memory
+
+
+def latest() -> Memory:
+    """As of this process's last look at the version, for a request that has had its own look."""
+    return _memory
 
 
 def announce_change() -> None:

@@ -104,7 +104,7 @@ def serve_api(get_response: Handler) -> Handler:
                 request.get_host()
             request.resolver_match = match = resolve(path)
             response: HttpResponse = match.func(request, *match.args, **match.kwargs)
-            return response.render() if isinstance(response, Response) else response
+            return _rendered(response) if isinstance(response, Response) else response
         except DisallowedHost:
             return error_response(InvalidRequest({"Host": "is not listed in the server's ALLOWED_HOSTS"}))
         except Resolver404:
@@ -113,3 +113,13 @@ def serve_api(get_response: Handler) -> Handler:
             return error_response(as_searchyard_error(error))
 
     return middleware
+
+
+def _rendered(response: Response) -> Response:
+    response.render()
+    # DRF's view, request and response hold each other, so each reply would wait for the garbage collector.
+    context = response.renderer_context
+    context["request"].parser_context.clear()
+    vars(context["view"]).clear()
+    context.clear()
+    return response

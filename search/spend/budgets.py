@@ -39,7 +39,7 @@ class _NoRoom(Exception):
 def reserve(payer: Payer, key_source: Source, micros: int) -> Reservation:
     """Under every budget that counts this call, or under none."""
     day = datetime.now(UTC).date()
-    rows = _rows(payer, key_source, day)
+    rows = _rows(memory.latest(), payer, key_source, day)
     opened = set()
     while rows and micros:
         try:
@@ -59,8 +59,8 @@ def reserve(payer: Payer, key_source: Source, micros: int) -> Reservation:
 
 def corrections(reservation: Reservation, micros: int) -> dict[Row, int]:
     """What to add to each budget for a call that cost `micros`. One made meanwhile has nothing reserved."""
-    now = dict.fromkeys(_rows(reservation.payer, reservation.key_source, reservation.day), micros)
-    return now | dict.fromkeys(reservation.rows, micros - reservation.micros)
+    rows = _rows(memory.current(), reservation.payer, reservation.key_source, reservation.day)
+    return dict.fromkeys(rows, micros) | dict.fromkeys(reservation.rows, micros - reservation.micros)
 
 
 def settle(execute: ledger.Execute, amounts: dict[Row, int]) -> None:
@@ -75,7 +75,7 @@ def cancel(reservation: Reservation) -> None:
             settle(execute, dict.fromkeys(reservation.rows, -reservation.micros))
 
 
-def _rows(payer: Payer, key_source: Source, day: date) -> dict[Row, Budget]:
+def _rows(known: memory.Memory, payer: Payer, key_source: Source, day: date) -> dict[Row, Budget]:
     """In the order of their ids, so that transactions cannot deadlock."""
 
     def load() -> dict[Row, Budget]:
@@ -88,7 +88,7 @@ def _rows(payer: Payer, key_source: Source, day: date) -> dict[Row, Budget]:
             for budget in Budget.objects.filter(counting).order_by("pk")
         }
 
-    return memory.current().recall(("budgets", payer, key_source, day), load)
+    return known.recall(("budgets", payer, key_source, day), load)
 
 
 def _subject(budget: Budget, user_id: int) -> int:

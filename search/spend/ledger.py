@@ -64,4 +64,5 @@ def _shared_sqlite() -> BaseDatabaseWrapper:
     with connection.cursor() as cursor:
         # A commit outlives a killed process. Only a power cut can lose the last ones; settings stay on FULL.
         cursor.execute("PRAGMA synchronous = NORMAL")
+        cursor.execute("PRAGMA wal_autocheckpoint = 4000")  # The same few pages change on every search.
     return connection

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 from msgspec import Struct
 
 from providers import Outcome
@@ -61,7 +61,7 @@ def record_call(call: Call, reservation: budgets.Reservation) -> None:
     corrections = budgets.corrections(reservation, call.cost_micros)
     with ledger.entry() as execute:
         budgets.settle(execute, corrections)
-        now = connection.ops.adapt_datetimefield_value(datetime.now(UTC))
+        now = datetime.now(UTC).isoformat(" ").removesuffix("+00:00")  # As Django stores it
         details = now, call.kind, call.outcome.value, call.http_status
         execute(_INSERT_RECORD, [*call.account.columns(), *figures, *details])
         _add_to_day(execute, call.account, reservation.day, *figures, 1, int(call.outcome != Outcome.OK), 0)

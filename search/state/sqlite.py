@@ -15,6 +15,7 @@ _SWEEP_SECONDS = 5
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
+PRAGMA wal_autocheckpoint = 4000;
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value, expires REAL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS replies (id INTEGER PRIMARY KEY, key TEXT UNIQUE, expires REAL, value BLOB);
 """
