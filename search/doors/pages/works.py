@@ -122,7 +122,6 @@ def _work_page(request: SignedInRequest, membership: Membership, **bound_forms: 
     context = {
         "work": work,
         "membership": membership,
-        "discovery_section": ["discovery/work_section.html", "pages/no_discovery.html"],
         "overview": overview(Level(request.user, work)),
         "listing": _page_of(request, members),
     }
