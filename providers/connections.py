@@ -50,6 +50,10 @@ class _Reader(io.RawIOBase):
         # Through makefile, which keeps the socket open until the body is read.
         self._stream = sock.makefile("rb", buffering=0)
 
+    def makefile(self, mode: str) -> io.BufferedReader:
+        """All that http.client's response asks of a socket."""
+        return io.BufferedReader(self)
+
     def readable(self) -> bool:
         return True
 
@@ -64,9 +68,7 @@ class _Reader(io.RawIOBase):
 
 class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(sock, *args, **kwargs)
-        self.fp.close()
-        self.fp = io.BufferedReader(_Reader(sock))
+        super().__init__(_Reader(sock), *args, **kwargs)  # type: ignore[arg-type]
 
 
 class _HTTPConnection(HTTPConnection):

@@ -9,6 +9,10 @@ import msgspec
 
 from providers.text import printable
 
+# What our lines leave out need not be gathered. The logging HOWTO lists these under "Optimization".
+logging._srcfile = None
+logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 

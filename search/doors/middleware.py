@@ -118,7 +118,7 @@ def serve_api(get_response: Handler) -> Handler:
 def _rendered(response: Response) -> Response:
     response.render()
     # DRF's view, request and response hold each other, so each reply would wait for the garbage collector.
-    context = response.renderer_context
+    context = response.renderer_context  # type: ignore[attr-defined]
     context["request"].parser_context.clear()
     vars(context["view"]).clear()
     context.clear()
