@@ -22,6 +22,7 @@ INTERFACES = [
     interfaces.providers,
     interfaces.other_requests,
     interfaces.pages,
+    interfaces.discovery,
     interfaces.commands,
 ]
 PARTS = {part.__name__: part for part in HEADLINE + INTERFACES}

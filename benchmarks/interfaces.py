@@ -153,10 +153,42 @@ def _time_pages(server):
     }
     browser.post(f"{server.url}/accounts/login/", form).raise_for_status()
     html = "".join(browser.get(server.url + path).text for path in ("/", "/settings/", "/usage/", "/admin/"))
-    paths = set(re.findall(r'<a [^>]*href="(/(?!static)[^"#]*)"', html))
+    paths = {"/usage/?whose=everyone"} | set(re.findall(r'<a [^>]*href="(/(?!static)[^"#]*)"', html))
     return {
         path: _median_time(lambda p=path: browser.get(server.url + p).raise_for_status()) for path in paths
     }
+
+
+def discovery(folder, sim):
+    count, per_second = 200, 20
+    sim.behave("tavily", rate_limit=per_second)
+    with contenders.searchyard(folder / "ours", sim) as ours:
+        server, token = ours.server, ours.server.token()
+        server.request(
+            "PATCH", "/api/admin/providers/tavily", {"settings": {"requestsPerSecond": per_second}}, token
+        )
+        runs = f"/api/works/{server.request('POST', '/api/works', {'name': 'Bins'}, token).json()['id']}/runs"
+
+        def run(size):
+            body = {"queries": [new_query() for _ in range(size)]}
+            server.request("POST", runs, body).raise_for_status()
+            while (state := server.request("GET", runs).json()[0]["state"]) in ("queued", "running"):
+                time.sleep(0.1)
+            assert state == "done", state
+
+        run(1)  # The worker starts a moment after the server.
+        seconds = _median_time(lambda: run(count))
+    refusals = sum(call.status == 429 for call in sim.calls())
+    ratio = float("inf") if refusals else seconds / (count / per_second)
+    measure = f"A run of {count} queries at {per_second} a second, against the least time"
+    yield Row(
+        measure,
+        f"{seconds:.1f} s, {refusals} refused",
+        f"{count // per_second} s",
+        ratio,
+        1.2,
+        less_is_better=True,
+    )
 
 
 def commands(folder, sim):

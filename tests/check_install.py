@@ -46,4 +46,4 @@ if __name__ == "__main__":
     for install in (from_wheel, from_git):
         with tempfile.TemporaryDirectory() as folder:
             check(Path(folder), install)
-        print(f"Installed {install.__name__.replace('_', ' ')}: it searches, and its pages have their styles.")
+        print(f"{install.__name__}: it searches, and its pages have their styles.")
