@@ -18,7 +18,7 @@ from search.spend.ledger import release_connection
 _MOST_ENTRIES = 200
 _PAUSES = (1, 5)  # Seconds before each further try
 _LONGEST_PAUSE = 120
-_LIST_START = re.compile(r'\[\s*+(?=["{\]])')
+_LIST_START = re.compile(r'\[\s*+(?=["{\]]|null\b)')
 _SEPARATOR = re.compile(r"[\s,]*")
 
 
@@ -32,6 +32,7 @@ class Answer(NamedTuple):
 
 
 def ask(shift: Shift, question: Question) -> Answer:
+    shift.make_way_if_due()
     plain = {
         "model": settings.LLM_MODEL or None,
         "messages": [

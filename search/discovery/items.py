@@ -10,9 +10,11 @@ from search.replies import Reply
 
 _NAME_LENGTH = 200
 _DESCRIPTION_LENGTH = 500
-_URL = re.compile(r"""https?://(?:[^\s<>"`()\[\]|]|\([^\s<>"()]*+\))++""", re.IGNORECASE)
+_WIDE_PUNCTUATION = r"\u2018-\u201f\u3001\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f«»"
+_URL = re.compile(rf"""https?://(?:[^\s<>"`()\[\]|{_WIDE_PUNCTUATION}]|\([^\s<>"()]*+\))++""", re.IGNORECASE)
 # Scripts that put spaces between words, where a name must not be a piece of a longer word.
 _SPACED_LETTER = re.compile(r"[0-9a-z\u00df-\u00f6\u00f8-\u052f]")
+_SIGNS = re.compile(r"(?<=\b[a-z])#|\+\+")  # C# and C++ are not C
 
 Finding = Sequence[str]  # Name, description and URL; the last two may be empty
 
@@ -28,14 +30,14 @@ def supported(entries: Iterable[object], page_url: str, text: str) -> list[Findi
     """Of what the model says a page lists, the names and URLs that are really there."""
     folded = _folded(text)
     stated = [url.rstrip(".,;:!?*'") for url in _URL.findall(text)]
-    urls = {page_identity(url): url for url in [*stated, page_url] if host_of_url(url)}
+    urls = {_link_identity(url): url for url in [*stated, page_url] if host_of_url(url)}
     findings: list[Finding] = []
     for entry in entries:
         fields = entry if isinstance(entry, dict) else {"name": entry}
         name = plain_line(fields.get("name"), _NAME_LENGTH, "markdown")
         if any(map(str.isalnum, name)) and _occurs(_folded(name), folded):
             claimed = fields.get("url")
-            url = urls.get(page_identity(claimed.strip()), "") if isinstance(claimed, str) else ""
+            url = urls.get(_link_identity(claimed.strip()), "") if isinstance(claimed, str) else ""
             findings.append([name, plain_line(fields.get("description"), _DESCRIPTION_LENGTH), url])
     return findings
 
@@ -55,6 +57,11 @@ def merged(pages: Iterable[tuple[str, Sequence[Finding]]]) -> list[Item]:
     return sorted(by_name.values(), key=lambda item: -len(item.sources))
 
 
+def _link_identity(url: str) -> tuple[str, str]:
+    """With the fragment, by which a catalogue may tell its items apart."""
+    return page_identity(url), url.partition("#")[2]
+
+
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
@@ -62,7 +69,8 @@ def _folded(text: str) -> str:
 def _occurs(name: str, text: str) -> bool:
     start = text.find(name)
     while start >= 0:
-        if not _splits_a_word(text, start) and not _splits_a_word(text, start + len(name)):
+        end = start + len(name)
+        if not (_splits_a_word(text, start) or _splits_a_word(text, end) or _SIGNS.match(text, end)):
             return True
         start = text.find(name, start + 1)
     return False

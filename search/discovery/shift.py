@@ -2,6 +2,7 @@
 writes nothing."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from providers import Outcome
 from search.discovery.models import Run
 from search.errors import ProviderFailure, RateLimited
 from search.facade import Gateway
@@ -23,6 +25,9 @@ from search.spend.ledger import release_connection
 
 # Nobody is waiting for a run's search, so it can afford to queue for the work's own provider.
 _TIMEOUT_MS = 120_000
+_PAUSE_SECONDS = 5
+_OUTAGE_SECONDS = 60
+_OUTAGES = (Outcome.TIMEOUT, Outcome.UNAVAILABLE, Outcome.BAD_REPLY)
 
 T = TypeVar("T")
 
@@ -44,6 +49,8 @@ class Shift:
         self.run = run
         self.task_id = task_id
         self.over = threading.Event()  # Calls in flight finish and are stored; no new one starts
+        self.must_make_way = False  # Gentler: what is begun is seen through, or it would be paid for again
+        self._outage_began: float | None = None
 
     @property
     def held(self) -> QuerySet[Run]:
@@ -86,16 +93,36 @@ class Shift:
         release_connection()
         return Gateway(user, key, _TIMEOUT_MS, background=True)
 
+    def make_way_if_due(self) -> None:
+        if self.must_make_way:
+            raise Interrupted
+
     def call(self, send: Callable[[Gateway], T]) -> T:
-        """A rate limit is no failure: wait, and ask again."""
+        """Neither a rate limit nor a provider's short rest is a failure: wait, and ask again."""
         while True:
             try:
-                return send(self.gateway())
+                reply = send(self.gateway())
             except RateLimited as limit:
-                self.pause(limit.retry_after or 1)
+                self.pause(min(limit.retry_after or 1, _PAUSE_SECONDS))
+                self.make_way_if_due()
             except ProviderFailure as failure:
                 self.charge(failure.cost_usd)
-                raise
+                if not self._is_worth_waiting_out(failure):
+                    raise
+                self.pause(_PAUSE_SECONDS)
+            else:
+                self._outage_began = None
+                return reply
+
+    def _is_worth_waiting_out(self, failure: ProviderFailure) -> bool:
+        """A resting provider is skipped at once, so a short outage would fail every query that is left."""
+        if any(attempt.outcome != Outcome.SKIPPED for attempt in failure.attempts):
+            return False
+        reasons = [attempt.reason or "" for attempt in failure.attempts]
+        if not any(outage.phrase in reason for outage in _OUTAGES for reason in reasons):
+            return False
+        self._outage_began = began = self._outage_began or time.monotonic()
+        return time.monotonic() < began + _OUTAGE_SECONDS
 
     def pause(self, seconds: float) -> None:
         release_connection()
@@ -103,18 +130,20 @@ class Shift:
             raise Interrupted
 
     def each(self, work: Callable[[T], None], jobs: Sequence[T], width: int) -> None:
-        """Side by side. The first error ends the shift, and is raised once the calls in flight are stored."""
+        """Side by side. A fault stops the other jobs, and is raised once the calls in flight are stored."""
         errors: list[Exception] = []
 
         def attempt(job: T) -> None:
             try:
-                if self.over.is_set():
+                if self.over.is_set() or self.must_make_way:
                     raise Interrupted
                 work(job)
+            except Interrupted as error:
+                errors.append(error)
             except Exception as error:
                 errors.append(error)
                 self.over.set()
 
         threads.side_by_side(attempt, jobs, width)
         if errors:
-            raise errors[0]
+            raise min(errors, key=lambda error: isinstance(error, Interrupted))

@@ -64,8 +64,10 @@ def _work(shift: Shift) -> None:
             release_connection()
             if wait([working], min(settings.RUN_LEASE_SECONDS / 4, 1)).done:
                 break
-            if not shift.renew() or (time.monotonic() > turn_ends and DBTaskResult.objects.ready().exists()):
+            if not shift.renew():
                 shift.over.set()
+            elif time.monotonic() > turn_ends and DBTaskResult.objects.ready().exists():
+                shift.must_make_way = True
     finally:
         shift.over.set()
         wait([working], GRACE_SECONDS)

@@ -1,14 +1,18 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
-from search.discovery import retention, tasks, worker
+from search.discovery import retention, shift, tasks, worker
 from search.discovery.models import Run
 from search.discovery.shift import Interrupted, Shift
 from search.models import ApiKey, Budget
-from tests.search.support import Api
+from search.routing import resting
+from tests.search.support import Api, at_once
+from tests.server import wait_until
 
 A, B = "https://example.com/a", "https://example.org/b"
 
@@ -161,3 +165,82 @@ def test_page_text_goes_when_retention_ends_and_items_stay(model, start, finish,
     assert not Run.objects.get().pages.exclude(text="").exists()
     assert api.get(f"{address}/pages").json()[0]["content"] is None
     assert api.get(address).json()["items"] == items
+
+
+def test_runs_started_together_keep_to_the_limit(model, start, user, monkeypatch):
+    create = Run.objects.create
+    # Slow, so that every request would count before the first has written.
+    monkeypatch.setattr(Run.objects, "create", lambda **fields: time.sleep(0.1) or create(**fields))
+    replies = at_once(8, lambda: start(Api.signed_in(user)))
+    assert [reply["code"] for reply in replies if isinstance(reply, dict)] == ["rate_limited"] * 5
+    assert Run.objects.count() == 3
+
+
+def test_runs_side_by_side_share_the_days_model_calls(model, sim, start, api, settings):
+    settings.LLM_CALLS_PER_DAY, settings.LLM_CONCURRENCY = 7, 10
+    sim.set_results({"url": f"{A}{number}"} for number in range(10))
+    addresses = [start() for _ in range(3)]
+    at_once(3, lambda: worker.take_task("test"))
+    assert all("7 model calls a day" in api.get(address).json()["reason"] for address in addresses)
+    assert sim.count("chat") == 7
+
+
+def test_only_members_read_a_run_and_only_its_starter_or_a_manager_cancels(
+    model, start, api, teammate, outsider
+):
+    member, stranger = Api.signed_in(teammate), Api.signed_in(outsider)
+    address = start()
+    for path in (address, f"{address}/pages", f"{address}/items.csv", f"{address}/items.json"):
+        assert (member.get(path).status_code, stranger.get(path).status_code) == (200, 404)
+    assert [caller.post(f"{address}/cancel").status_code for caller in (member, stranger)] == [403, 404]
+    for canceller in (member, api):
+        assert canceller.post(f"{start(member)}/cancel").json()["state"] == "cancelled"
+
+
+def test_an_interactive_search_goes_ahead_of_a_runs_queue(environment, sim, start, api):
+    environment("brave", PLUGIN_BRAVE_REQUESTS_PER_SECOND="4")
+    address = start(queries=[f"topic {number}" for number in range(25)])
+    with ThreadPoolExecutor() as pool:
+        pool.submit(at_once, 1, lambda: worker.take_task("test"))
+        before = wait_until(lambda: (count := sim.count()) >= 3 and count)
+        api.search("urgent")
+        queries = [call.params["q"] for call in sim.calls()]
+        api.post(f"{address}/cancel")
+    assert queries.index("urgent") - before < 8  # Twenty of the run's are waiting.
+
+
+def test_a_run_waits_out_a_short_outage(environment, sim, start, finish, api, monkeypatch):
+    environment("brave")
+    monkeypatch.setattr(resting, "FIRST_REST_SECONDS", 2)
+    monkeypatch.setattr(shift, "_PAUSE_SECONDS", 0.2)
+    sim.behave("brave", fault="down", times=3)
+    for number in range(3):
+        api.search(f"fails {number}")
+    run = finish(start(queries=["a", "b", "c"]))
+    assert [query["state"] for query in run["queries"]] == ["done"] * 3
+
+
+def test_a_run_gives_up_on_a_long_outage(environment, sim, start, finish, monkeypatch):
+    environment("brave")
+    monkeypatch.setattr(shift, "_OUTAGE_SECONDS", 1)
+    monkeypatch.setattr(shift, "_PAUSE_SECONDS", 0.2)
+    sim.behave("brave", fault="down")
+    assert "Every search failed" in finish(start(queries=[f"topic {n}" for n in range(50)]))["reason"]
+
+
+def test_a_run_does_not_wait_for_a_refused_key(environment, sim, start, finish, monkeypatch):
+    environment("brave")
+    monkeypatch.delattr(Shift, "pause")
+    sim.behave("brave", fault="bad_key")
+    assert "Every search failed" in finish(start(queries=["a", "b"]))["reason"]
+    assert sim.count() == 1
+
+
+def test_a_question_is_seen_through_before_its_run_makes_way(model, sim, start, finish, settings):
+    settings.RUN_TURN_SECONDS = 0
+    sim.script_chat("")  # As from a model that spends every token on thinking
+    sim.behave("chat", delay=1.5, times=1)
+    slow = start(queries=["a"], maxPages=1)
+    start(queries=["b"], maxPages=1)
+    finish(slow)
+    assert sim.count("chat") == 4  # Each run asks once with a schema and once without.
