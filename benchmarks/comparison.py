@@ -22,12 +22,14 @@ def speed(folder, sim):
         theirs.cpu_per_request(300)
         rounds = []
         for _ in range(ROUNDS):
+            calls = sim.count()
             cpu = {
                 "new": ours.cpu_per_request(3000),
                 "their new": theirs.cpu_per_request(400),
                 "cached": ours.cpu_per_request(5000, repeated),
                 "their repeated": theirs.cpu_per_request(400, repeated),
             }
+            assert sim.count() - calls == 3000 + 400 + 400, "Only our repeated queries may come from a cache."
             direct = _lone_search(contenders.simulator_itself(sim))
             delays = {
                 "delay": _lone_search(ours.target) - direct,
@@ -46,21 +48,32 @@ def speed(folder, sim):
 
 def in_flight(folder, sim):
     sim.behave("tavily", delay=PROVIDER_SECONDS)
-    with contenders.litellm(folder / "theirs", sim) as theirs:
-        their_timings, their_memory = _hold(theirs, 500)
-    with contenders.searchyard(folder / "ours", sim) as ours:
-        loads = {count: _hold(ours, count) for count in (500, 1000)}
-    for count, (timings, _) in loads.items():
+    rounds = []
+    for number in range(3):  # On fresh servers, because memory is not given back.
+        with contenders.litellm(folder / f"theirs-{number}", sim) as theirs:
+            loads = {"theirs": _hold(theirs, 500)}
+        with contenders.searchyard(folder / f"ours-{number}", sim) as ours:
+            rounds.append(loads | {count: _hold(ours, count) for count in (500, 1000)})
+
+    def summary(name):
+        p95s, errors, memories = zip(*(loads[name] for loads in rounds), strict=True)
+        return median(p95s), sum(errors), median(memories)
+
+    def describe(name):
+        return "{:.2f} s, {:,} errors".format(*summary(name))
+
+    for count in (500, 1000):
+        p95, errors, _ = summary(count)
         yield Row(
             f"p95 with {count:,} in flight, against the provider's {PROVIDER_SECONDS} s",
-            _describe(timings),
-            _describe(their_timings) if count == 500 else "",
-            float("inf") if timings.errors else timings.percentile(95) / PROVIDER_SECONDS,
+            describe(count),
+            describe("theirs") if count == 500 else "",
+            float("inf") if errors else p95 / PROVIDER_SECONDS,
             must=1.15 if count == 500 else None,
             goal=1.15,
             less_is_better=True,
         )
-    memory = loads[500][1]
+    memory, their_memory = summary(500)[2], summary("theirs")[2]
     figures = f"{memory:.0f} MB", f"{their_memory:.0f} MB"
     yield Row(
         "Peak memory with 500 in flight", *figures, memory / their_memory, 0.6, 0.4, less_is_better=True
@@ -68,15 +81,12 @@ def in_flight(folder, sim):
 
 
 def _lone_search(target):
-    return back_to_back(target, 300, clients=1).median
+    # The pause lets each search find an idle server.
+    return back_to_back(target, 150, clients=1, pause=0.025).median
 
 
 def _hold(contender, count):
     back_to_back(contender.target, 20, clients=20)
     with contender.watching_memory() as samples:
-        timings = evenly(contender.target, count / PROVIDER_SECONDS, seconds=12)
-    return timings, max(samples)
-
-
-def _describe(timings):
-    return f"{timings.percentile(95):.2f} s, {timings.errors} errors"
+        timings = evenly(contender.target, count / PROVIDER_SECONDS, seconds=10)
+    return timings.percentile(95), timings.errors, max(samples)

@@ -14,6 +14,8 @@ def large_database(folder, sim):
         contenders.searchyard(folder / "empty", sim) as empty,
         contenders.searchyard(folder / "large", sim, before_start=contenders.seed_large_database) as large,
     ):
+        busiest_users_key = large.server.manage("apikey", "user0").stdout.strip()
+        large.target = replace(large.target, key=busiest_users_key)
         # The first round warms both up.
         _, *rounds = [(large.cpu_per_request(3000), empty.cpu_per_request(3000)) for _ in range(ROUNDS + 1)]
     figures = [f"{median(column) * 1000:.2f} ms" for column in zip(*rounds, strict=True)]

@@ -37,7 +37,7 @@ LONG_ROWS = [
 
 
 def _target(ours, path, body):
-    return replace(ours.target, url=ours.server.url + path, body=body, headers=MCP_HEADERS)
+    return replace(ours.target, url=ours.server.url + path, body=body, headers=MCP_HEADERS, addresses=1)
 
 
 def _cpu(ours, path, body, count):

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 import statistics
 import time
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 
 import aiohttp
 
+_ADDRESS = re.compile(rb'"(?:url|link)": ?"(https?://[^"]+)')
 _numbers = itertools.count()
 
 
@@ -21,7 +23,7 @@ class Target:
     url: str
     key: str
     body: Callable[[str], dict]
-    proof: bytes = b"https://"  # What a good reply contains
+    addresses: int = 10  # How many a good reply holds, at the least
     headers: dict = field(default_factory=dict)
 
 
@@ -38,7 +40,7 @@ class Timings:
         return statistics.quantiles(self.seconds, n=100)[rank - 1]
 
 
-def back_to_back(target, count, clients, query=new_query):
+def back_to_back(target, count, clients, query=new_query, pause=0):
     """Each client sends its next request when the last is answered. Any failure ends the benchmark."""
 
     async def load(send):
@@ -47,6 +49,7 @@ def back_to_back(target, count, clients, query=new_query):
         async def client():
             for _ in turns:
                 await send(query())
+                await asyncio.sleep(pause)
 
         await asyncio.gather(*(client() for _ in range(clients)))
 
@@ -80,7 +83,8 @@ async def _run(target, load):
             started = due or time.perf_counter()
             try:
                 async with session.post(target.url, json=target.body(query)) as response:
-                    timings.errors += not (target.proof in await response.read() and response.status == 200)
+                    addresses = len(set(_ADDRESS.findall(await response.read())))
+                    timings.errors += response.status != 200 or addresses < target.addresses
             except (aiohttp.ClientError, TimeoutError):
                 timings.errors += 1
             timings.seconds.append(time.perf_counter() - started)

@@ -125,6 +125,7 @@ def test_a_bad_outside_database_is_a_clear_error(tmp_path):
         "serve", SECRET_KEY="s" * 50, SEARCHYARD_ENCRYPTION_KEYS=Fernet.generate_key()
     ).stderr
     assert "The database cannot be used" in unreachable
+    assert "Without REDIS_URL" in unreachable
     assert not any(text in without_secrets + unreachable for text in ("Traceback", "hunter2"))
 
 
