@@ -11,5 +11,5 @@ urlpatterns = [
     path("", include("search.discovery.page_urls")),
     path("", include("search.doors.openapi.urls")),
     path("", include("config.api_urls")),
-    path("metrics/", Metrics.as_view()),
+    path("metrics/", Metrics.as_view(schema=None)),
 ]
