@@ -4,7 +4,7 @@ import itertools
 from statistics import median
 
 from benchmarks import contenders
-from benchmarks.load import back_to_back, evenly, new_query
+from benchmarks.load import Target, back_to_back, evenly, new_query
 from benchmarks.table import Row
 
 ROUNDS = 5
@@ -30,11 +30,7 @@ def speed(folder, sim):
                 "their repeated": theirs.cpu_per_request(400, repeated),
             }
             assert sim.count() - calls == 3000 + 400 + 400, "Only our repeated queries may come from a cache."
-            direct = _lone_search(contenders.simulator_itself(sim))
-            delays = {
-                "delay": _lone_search(ours.target) - direct,
-                "their delay": _lone_search(theirs.target) - direct,
-            }
+            delays = {"delay": _added_delay(ours, sim), "their delay": _added_delay(theirs, sim)}
             rounds.append(cpu | delays)
 
     def compare(measure, mine, other, must, goal):
@@ -78,6 +74,18 @@ def in_flight(folder, sim):
     yield Row(
         "Peak memory with 500 in flight", *figures, memory / their_memory, 0.6, 0.4, less_is_better=True
     )
+
+
+def _added_delay(contender, sim):
+    """A search through the gateway, less the gateway's own request sent straight to the simulator."""
+    through = _lone_search(contender.target)
+    sim.reset()
+    back_to_back(contender.target, 1, clients=1)
+    [call] = sim.calls()
+    direct = Target(
+        f"{sim.settings('tavily')['baseUrl']}/search", call.key, lambda q: call.params | {"query": q}
+    )
+    return through - _lone_search(direct)
 
 
 def _lone_search(target):

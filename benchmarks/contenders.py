@@ -137,10 +137,5 @@ def litellm_version():
     return subprocess.check_output([LITELLM / "python", "-c", code], text=True).strip()
 
 
-def simulator_itself(sim):
-    tavily = sim.settings("tavily")
-    return Target(f"{tavily['baseUrl']}/search", tavily["apiKey"], _snake_case_body)
-
-
 def _snake_case_body(query):
     return {"query": query, "max_results": 10}

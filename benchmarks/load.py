@@ -83,11 +83,11 @@ async def _run(target, load):
             started = due or time.perf_counter()
             try:
                 async with session.post(target.url, json=target.body(query)) as response:
-                    addresses = len(set(_ADDRESS.findall(await response.read())))
-                    timings.errors += response.status != 200 or addresses < target.addresses
+                    status, body = response.status, await response.read()
             except (aiohttp.ClientError, TimeoutError):
-                timings.errors += 1
+                status, body = None, b""
             timings.seconds.append(time.perf_counter() - started)
+            timings.errors += status != 200 or len(set(_ADDRESS.findall(body))) < target.addresses
 
         await load(send)
     return timings

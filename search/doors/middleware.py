@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, MiddlewareNotUsed
@@ -58,20 +58,25 @@ def log_requests(get_response: Handler) -> Handler:
         response["X-Request-ID"] = name
         if not response.streaming and response.status_code not in (204, 304):
             response.setdefault("Content-Length", str(len(response.content)))  # Or it is sent in chunks.
-        seconds = time.monotonic() - started
-        route = request.resolver_match.route if request.resolver_match else "other"
-        metrics.count_request(route, response.status_code, seconds)
-        if request.path_info not in _PROBES:
-            fields = {
-                "method": request.method,
-                "route": route,
-                "status": response.status_code,
-                "duration": round(seconds * 1000),
-            }
-            logger.info("request", extra={"fields": fields})
+        # Once the reply has left, so that the caller does not wait for the log.
+        response._resource_closers.append(partial(_log, request, response.status_code, started))  # type: ignore[attr-defined]
         return response
 
     return middleware
+
+
+def _log(request: HttpRequest, status: int, started: float) -> None:
+    seconds = time.monotonic() - started
+    route = request.resolver_match.route if request.resolver_match else "other"
+    metrics.count_request(route, status, seconds)
+    if request.path_info not in _PROBES:
+        fields = {
+            "method": request.method,
+            "route": route,
+            "status": status,
+            "duration": round(seconds * 1000),
+        }
+        logger.info("request", extra={"fields": fields})
 
 
 def shed_load(get_response: Handler) -> Handler:

@@ -68,7 +68,7 @@ class Admission:
 
 
 def health(source: Resolved) -> Health | None:
-    known = [_decode(store().get(key)) for key in (_key_health(source), _setup_health(source))]
+    known = map(_decode, store().get_many(_key_health(source), _setup_health(source)))
     return max(filter(None, known), key=lambda health: health.resting_until or 0, default=None)
 
 

@@ -45,7 +45,7 @@ class _OutOfPatience(Exception):
 def answer_once(errand: Errand, search: Search, sources: Sequence[Resolved]) -> SearchReply:
     """A reply that this search did not ask the providers for is marked `cached`."""
     question = msgspec.json.encode(replace(search, timeout_ms=None, cache=True))
-    key = hashlib.sha256(errand.scope.fingerprint + question).hexdigest()
+    key = hashlib.sha256(errand.scope.fingerprint + question).hexdigest()[:32]
     stale_claim = None
     while True:
         if reply := _from_cache(key, search):

@@ -10,7 +10,12 @@ _LINGER_MS = 10
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]
-    """gunicorn's threaded worker, with two jobs moved off its one main loop."""
+    """gunicorn's threaded worker, with less to do for each request and on its one main loop."""
+
+    def init_process(self) -> None:
+        # Each request reads twenty settings, and gunicorn finds each through a failed look-up first.
+        vars(self.cfg).update({name: setting.get() for name, setting in self.cfg.settings.items()})
+        super().init_process()
 
     def handle(self, conn: Any) -> Any:
         keep_open = super().handle(conn)

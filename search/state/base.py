@@ -13,6 +13,10 @@ class Store(ABC):
     def get(self, key: str) -> bytes | None: ...
 
     @abstractmethod
+    def get_many(self, *keys: str) -> list[bytes]:
+        """The values that are there, in any order."""
+
+    @abstractmethod
     def set(self, key: str, value: bytes, ttl: float) -> None: ...
 
     @abstractmethod

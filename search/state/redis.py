@@ -80,6 +80,10 @@ class RedisStore(Store):
         return cast(bytes | None, self._redis.get(PREFIX + key))
 
     @_with_fallback
+    def get_many(self, *keys: str) -> list[bytes]:
+        return [value for value in self._redis.mget([PREFIX + key for key in keys]) if value is not None]
+
+    @_with_fallback
     def set(self, key: str, value: bytes, ttl: float) -> None:
         self._redis.set(PREFIX + key, value, px=_ms(ttl))
 

@@ -15,6 +15,7 @@ _SWEEP_SECONDS = 5
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = FAST;
 PRAGMA wal_autocheckpoint = 4000;
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value, expires REAL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS replies (id INTEGER PRIMARY KEY, key TEXT UNIQUE, expires REAL, value BLOB);
@@ -42,6 +43,10 @@ class SQLiteStore(Store):
 
     def get(self, key: str) -> bytes | None:
         return self._read("SELECT value FROM state WHERE key = ? AND expires > ?", key)
+
+    def get_many(self, *keys: str) -> list[bytes]:
+        sql = f"SELECT value FROM state WHERE expires > ? AND key IN ({','.join('?' * len(keys))})"
+        return [value for (value,) in self._run(sql, time.time(), *keys).rows]
 
     def set(self, key: str, value: bytes, ttl: float) -> None:
         self._run("REPLACE INTO state VALUES (?, ?, ?)", key, value, time.time() + ttl)
