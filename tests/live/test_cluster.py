@@ -114,7 +114,9 @@ def test_without_postgresql_nothing_is_spent_and_its_return_needs_no_restart(clu
 
 def test_five_hundred_in_flight_fit_in_postgresqls_default_hundred_connections(cluster, sim):
     add_budget(cluster.nodes[0], 100)
-    sim.behave("tavily", delay=9)
+    patient = {"settings": {"timeoutSeconds": 25}}
+    cluster.nodes[0].request("PATCH", "/api/admin/providers/tavily", patient, cluster.token)
+    sim.behave("tavily", delay=12)
     assert statuses(on_both(cluster, queries(500))) == {200: 500}
     arrivals = [call.at for call in sim.calls()]
-    assert max(arrivals) - min(arrivals) < 9, "They were not all in flight together."
+    assert max(arrivals) - min(arrivals) < 12, "They were not all in flight together."
