@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -75,6 +76,7 @@ def searchyard(folder, sim, providers=("tavily",), before_start=None):
         )
         contender = Contender(server.process.pid, target)
         contender.server = server
+        time.sleep(4)  # The run worker starts a moment later, and its start is no search's cost.
         yield contender
 
 

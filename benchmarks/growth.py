@@ -37,8 +37,9 @@ def many_queries(folder, sim):
 def fastest(folder, sim):
     """The first provider stalls for 5 s on one call in twenty."""
     p99, calls = {}, {}
-    with contenders.searchyard(folder / "ours", sim, ("tavily", "perplexity")) as ours:
-        for strategy in ("fastest", "failover"):
+    for strategy in ("fastest", "failover"):
+        # A server each: resetting the simulator breaks the stalled calls, and that would rest the provider.
+        with contenders.searchyard(folder / strategy, sim, ("tavily", "perplexity")) as ours:
             sim.reset()
             sim.behave("tavily", fault="stall", stall_seconds=5, share=0.05)
             target = replace(
