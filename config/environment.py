@@ -10,8 +10,7 @@ import dotenv
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-_TRUE = ("true", "1", "yes", "on")
-_FALSE = ("false", "0", "no", "off")
+BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(("false", "0", "no", "off"), False)
 
 
 def read_env_file() -> None:
@@ -39,9 +38,9 @@ def words(name: str) -> list[str]:
 
 def flag(name: str) -> bool | None:
     value = text(name).lower()
-    if value and value not in _TRUE + _FALSE:
+    if value and value not in BOOLEANS:
         raise ImproperlyConfigured(f"{name} must be true or false.")
-    return value in _TRUE if value else None
+    return BOOLEANS.get(value)
 
 
 def whole(name: str, default: int, minimum: int = 1) -> int:

@@ -6,13 +6,11 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
+from config.environment import BOOLEANS
 from providers import Provider, Setting
 from search.cascade.resolution import Layer, Source
 
 _ENABLED = Setting("enabled", "Enabled", "boolean")
-_BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
-    ("false", "0", "no", "off"), False
-)
 
 
 def variables(provider: type[Provider]) -> dict[str, Setting]:
@@ -38,7 +36,7 @@ def layer(provider: type[Provider]) -> Layer:
 def _typed(setting: Setting, text: str) -> Any:
     """What does not convert stays text, for `Setting.clean` to refuse."""
     if setting.kind == "boolean":
-        return _BOOLEANS.get(text.strip().lower(), text)
+        return BOOLEANS.get(text.strip().lower(), text)
     if setting.kind in ("integer", "number"):
         with suppress(ValueError):
             return float(text)

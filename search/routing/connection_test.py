@@ -10,14 +10,14 @@ from search.routing.turn import Kind, Turn
 
 
 def is_free(source: Resolved) -> bool:
-    return _has_free_check(source) or source.provider.search_cost(1) == 0
+    return source.provider.has_free_check or source.provider.search_cost(1) == 0
 
 
 def run(errand: Errand, source: Resolved) -> ConnectionTest:
     provider = source.provider
 
     def check(turn: Turn) -> Found:
-        if _has_free_check(source):
+        if provider.has_free_check:
             return turn.call(Kind.TEST, 0, lambda: Found([], rate_limit=provider.rate_limit_info()))
         return turn.call(
             Kind.TEST, provider.search_cost(1), lambda: provider.search(SearchOptions("test", 1))
@@ -47,10 +47,6 @@ def run(errand: Errand, source: Resolved) -> ConnectionTest:
 def wake(source: Resolved) -> None:
     resting.end_rest(source)
     pacing.forget_vendors_word(source)
-
-
-def _has_free_check(source: Resolved) -> bool:
-    return source.provider.has_free_check and not source.provider.is_trial
 
 
 def _is_resting_for_credit(source: Resolved) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from config.environment import private_file
 from search.state.base import Store
 
 _SWEEP_SECONDS = 5
@@ -116,9 +117,8 @@ class SQLiteStore(Store):
             return _Outcome(cursor.fetchall(), cursor.rowcount > 0)
 
     def _connect(self) -> sqlite3.Connection:
-        if not self._path.exists():
-            self._path.touch(mode=0o600)
-        connection = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
+        path = private_file(self._path)
+        connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
         connection.executescript(_SCHEMA)
         self._connection = connection
         return connection
