@@ -10,6 +10,7 @@ import socket
 import ssl
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
@@ -33,6 +34,8 @@ IDLE_CONNECTIONS_PER_HOST = 1024
 deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 # Left true by a call that failed before it had a connection, and so sent nothing.
 connecting: ContextVar[bool] = ContextVar("connecting", default=False)
+# Called once, when a request has been written to its connection.
+on_departure: ContextVar[Callable[[], None] | None] = ContextVar("on_departure", default=None)
 # The system's resolver cannot be interrupted, only left behind. Threads start on demand.
 _resolver = ThreadPoolExecutor(max_workers=IDLE_CONNECTIONS_PER_HOST, thread_name_prefix="resolver")
 
@@ -78,6 +81,12 @@ class _HTTPConnection(HTTPConnection):
         connecting.set(True)
         super().connect()
         connecting.set(False)
+
+    def getresponse(self) -> Any:
+        if departed := on_departure.get():
+            on_departure.set(None)
+            departed()
+        return super().getresponse()
 
     def _new_conn(self) -> socket.socket:
         try:

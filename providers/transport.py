@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 from urllib.parse import quote, quote_plus, urlencode
@@ -67,12 +67,14 @@ class Response(msgspec.Struct):
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Every `send` inside the block ends within this time, all together."""
+def time_limit(seconds: float, on_departure: Callable[[], None] | None = None) -> Iterator[None]:
+    """Every `send` inside the block ends within this time, all together. The first says when it has left."""
     token = connections.deadline.set(time.monotonic() + seconds)
+    connections.on_departure.set(on_departure)
     try:
         yield
     finally:
+        connections.on_departure.set(None)
         connections.deadline.reset(token)
 
 

@@ -111,14 +111,15 @@ class Turn:
         reservation = budgets.reserve(errand.payer, source.key_source, bound)
         ledger.release_connection()
         try:
-            allowed = self._wait_for_slot()
+            slot = pacing.wait_for_slot(source, self._window(), background=errand.background)
+            allowed = min(self._window(), self.provider.settings["timeoutSeconds"])
         except (RateLimited, Skip):
             budgets.cancel(reservation)
             raise
         errand.charge(bound)
         started = time.monotonic()
         try:
-            reply = self._send(send, allowed)
+            reply = self._send(send, allowed, slot)
         except ProviderError as error:
             self._record(kind, error.outcome, error.status, started, reservation, bound * error.maybe_billed)
             self._learn_from(error, kind, allowed)
@@ -130,21 +131,18 @@ class Turn:
             pacing.remember_quota(source, reply.rate_limit)
         return reply
 
-    def _wait_for_slot(self) -> float:
-        """Returns the seconds that the call may then take."""
+    def _window(self) -> float:
+        """The seconds left of this turn, if they are worth a call."""
         window = self._deadline - time.monotonic()
-        if window > _SHORTEST_CALL:
-            pacing.wait_for_slot(self.source, window, background=self.errand.background)
-            window = self._deadline - time.monotonic()
         if self.abandoned:
             raise Skip("Another provider answered first.")
         if window <= _SHORTEST_CALL:
             raise Skip(f"The deadline left no time to call {self.provider.name}.")
-        return float(min(window, self.provider.settings["timeoutSeconds"]))
+        return window
 
-    def _send(self, send: Callable[[], Billed], allowed: float) -> Billed:
+    def _send(self, send: Callable[[], Billed], allowed: float, slot: pacing.Slot | None) -> Billed:
         try:
-            with time_limit(allowed):
+            with time_limit(allowed, slot.note_departure if slot else None):
                 return send()
         except ProviderError:
             raise

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from providers import connections
 from providers.registry import registry
 from tests.search.support import Api, at_once
 from tests.server import wait_until
@@ -260,6 +261,24 @@ def test_a_slot_that_leaves_too_little_time_is_not_paid_for(api, environment, si
     sim.behave("tavily", delay=2)
     assert outcomes(api) == ["ok"]
     assert (api.search(timeoutMs=3000)["code"], sim.count()) == ("rate_limited", 1)
+
+
+@pytest.mark.parametrize(("rate", "searches"), [(1, 2), (5, 8)])
+def test_a_call_held_up_by_a_new_connection_does_not_crowd_the_next_ones(
+    api, environment, sim, monkeypatch, rate, searches
+):
+    real, delays = socket.getaddrinfo, iter([0.5])
+
+    def look_up(*address):
+        time.sleep(next(delays, 0))
+        return real(*address)
+
+    environment("tavily", PLUGIN_TAVILY_REQUESTS_PER_SECOND=str(rate))
+    sim.behave("tavily", rate_limit=rate)
+    connections.origin.cache_clear()
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    assert at_once(searches, lambda: outcomes(Api(api.token))) == [["ok"]] * searches
+    assert [call.status for call in sim.calls()] == [200] * searches
 
 
 def test_saving_the_key_forgets_the_rate_that_the_vendor_stated(api, sim):
