@@ -1,9 +1,10 @@
 """Every way in which a request can fail. Each door puts these in its own format."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
+from providers import Outcome
 from search.replies import Attempt, ErrorReply
 
 NOTHING_CONFIGURED = "No search provider with all required settings configured is available."
@@ -45,10 +46,17 @@ class NoProviderError(SearchyardError):
 class ProviderFailure(SearchyardError):
     code = "provider_error"
 
-    def __init__(self, message: str, attempts: list[Attempt], cost_usd: float = 0) -> None:
+    def __init__(
+        self,
+        message: str,
+        attempts: list[Attempt],
+        cost_usd: float = 0,
+        rested_for: Set[Outcome] = frozenset(),
+    ) -> None:
         super().__init__(message)
         self.attempts = attempts
         self.cost_usd = cost_usd
+        self.rested_for = rested_for  # Why those that were skipped as resting are resting
 
     def reply(self, **details: Any) -> ErrorReply:
         return super().reply(attempts=self.attempts)

@@ -118,8 +118,7 @@ class Shift:
         """A resting provider is skipped at once, so a short outage would fail every query that is left."""
         if any(attempt.outcome != Outcome.SKIPPED for attempt in failure.attempts):
             return False
-        reasons = [attempt.reason or "" for attempt in failure.attempts]
-        if not any(outage.phrase in reason for outage in _OUTAGES for reason in reasons):
+        if failure.rested_for.isdisjoint(_OUTAGES):
             return False
         self._outage_began = began = self._outage_began or time.monotonic()
         return time.monotonic() < began + _OUTAGE_SECONDS

@@ -14,4 +14,5 @@ def failure_of(turns: Sequence[Turn]) -> SearchyardError:
     if limits and not any(isinstance(fault, ProviderError) for fault in faults):
         return limits[0]
     attempts = [turn.attempt() for turn in turns]
-    return ProviderFailure(str((faults or setbacks)[0]), attempts, turns[0].errand.cost_usd)
+    rested_for = {fault.outcome for fault in faults if isinstance(fault, Resting)}
+    return ProviderFailure(str((faults or setbacks)[0]), attempts, turns[0].errand.cost_usd, rested_for)
