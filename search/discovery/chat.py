@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from providers import ProviderError, transport
@@ -18,6 +18,8 @@ from search.spend.ledger import release_connection
 _MOST_ENTRIES = 200
 _PAUSES = (1, 5)  # Seconds before each further try
 _LONGEST_PAUSE = 120
+_NO_MODEL_BEHIND = (502, 503)  # From a proxy whose model is down, or a server that is still loading it
+_ADVICE = "An admin can check the SEARCHYARD_LLM_* settings."
 _LIST_START = re.compile(r'\[\s*+(?=["{\]]|null\b)')
 _SEPARATOR = re.compile(r"[\s,]*")
 
@@ -51,7 +53,7 @@ def ask(shift: Shift, question: Question) -> Answer:
     if response.status in (400, 422) or (response.ok and not _text(response)):
         response = _send_patiently(shift, plain)
     if response.status in (401, 402, 403, 404):
-        raise Stop(f"{_refusal(response)} An admin can check the SEARCHYARD_LLM_* settings.")
+        raise Stop(f"{_refusal(response)} {_ADVICE}")
     if not response.ok:
         raise NoAnswer(_refusal(response))
     return read_list(_text(response))
@@ -97,22 +99,35 @@ def _send_patiently(shift: Shift, body: dict[str, Any]) -> transport.Response:
 
 
 def _send(shift: Shift, body: dict[str, Any]) -> transport.Response:
-    _count_call(shift.gateway().user.pk)
-    release_connection()
     headers = {"Authorization": f"Bearer {settings.LLM_API_KEY}"} if settings.LLM_API_KEY else {}
-    request = transport.Request(f"{settings.LLM_BASE_URL}/chat/completions", headers, json=body)
-    try:
-        return transport.send(request, settings.LLM_TIMEOUT_SECONDS)
-    except ProviderError as error:
-        error.provider_name = "The model"
-        raise NoAnswer(str(error)) from None
+    while True:
+        request = transport.Request(f"{settings.LLM_BASE_URL}/chat/completions", headers, json=body)
+        calls = _count_call(shift.gateway().user.pk)
+        release_connection()
+        try:
+            response = transport.send(request, settings.LLM_TIMEOUT_SECONDS)
+        except ProviderError as error:
+            error.provider_name = "The model"
+            if error.maybe_billed:
+                raise NoAnswer(str(error)) from None
+            calls.update(count=F("count") - 1)
+            if not shift.wait_out_outage():
+                raise Stop(f"{error} {_ADVICE}") from None
+        else:
+            shift.end_outage()
+            if response.status in _NO_MODEL_BEHIND:
+                calls.update(count=F("count") - 1)
+            return response
 
 
-def _count_call(user_id: int) -> None:
+def _count_call(user_id: int) -> QuerySet[ModelCalls]:
+    """Before the call, so that calls side by side cannot pass the limit. Returns the day's row."""
     limit = settings.LLM_CALLS_PER_DAY
     today, _ = ModelCalls.objects.get_or_create(user_id=user_id, day=timezone.now().date())
-    if not ModelCalls.objects.filter(pk=today.pk, count__lt=limit).update(count=F("count") + 1):
+    calls = ModelCalls.objects.filter(pk=today.pk)
+    if not calls.filter(count__lt=limit).update(count=F("count") + 1):
         raise Stop(f"The limit of {limit:,} model calls a day for each user is reached.")
+    return calls
 
 
 def _refusal(response: transport.Response) -> str:

@@ -107,21 +107,22 @@ class Shift:
                 self.make_way_if_due()
             except ProviderFailure as failure:
                 self.charge(failure.cost_usd)
-                if not self._is_worth_waiting_out(failure):
+                if not (_is_outage(failure) and self.wait_out_outage()):
                     raise
-                self.pause(_PAUSE_SECONDS)
             else:
-                self._outage_began = None
+                self.end_outage()
                 return reply
 
-    def _is_worth_waiting_out(self, failure: ProviderFailure) -> bool:
-        """A resting provider is skipped at once, so a short outage would fail every query that is left."""
-        if any(attempt.outcome != Outcome.SKIPPED for attempt in failure.attempts):
-            return False
-        if failure.rested_for.isdisjoint(_OUTAGES):
-            return False
+    def wait_out_outage(self) -> bool:
+        """Pauses before another try. False at once if the outage has gone on for too long."""
         self._outage_began = began = self._outage_began or time.monotonic()
-        return time.monotonic() < began + _OUTAGE_SECONDS
+        if time.monotonic() >= began + _OUTAGE_SECONDS:
+            return False
+        self.pause(_PAUSE_SECONDS)
+        return True
+
+    def end_outage(self) -> None:
+        self._outage_began = None
 
     def pause(self, seconds: float) -> None:
         release_connection()
@@ -146,3 +147,9 @@ class Shift:
         threads.side_by_side(attempt, jobs, width)
         if errors:
             raise min(errors, key=lambda error: isinstance(error, Interrupted))
+
+
+def _is_outage(failure: ProviderFailure) -> bool:
+    """A resting provider is skipped at once, so a short outage would fail every query that is left."""
+    nobody_was_called = all(attempt.outcome == Outcome.SKIPPED for attempt in failure.attempts)
+    return nobody_was_called and not failure.rested_for.isdisjoint(_OUTAGES)

@@ -32,6 +32,7 @@ def take(shift: Shift) -> None:
     for step in order[order.index(Run.Step(shift.run.step)) :]:
         with shift.storing():
             shift.held.update(step=step)
+        shift.end_outage()  # Each step waits for a different service.
         steps[step](shift)
 
 

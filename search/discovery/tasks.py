@@ -57,7 +57,7 @@ def carry_out(context: TaskContext, run_id: str) -> None:
 def _work(shift: Shift) -> None:
     if not shift.renew():
         return
-    turn_ends = time.monotonic() + settings.RUN_TURN_SECONDS
+    began = time.monotonic()
     working = threads.start(_take_steps, shift)
     try:
         while not shutting_down.is_set():
@@ -66,7 +66,9 @@ def _work(shift: Shift) -> None:
                 break
             if not shift.renew():
                 shift.over.set()
-            elif time.monotonic() > turn_ends and DBTaskResult.objects.ready().exists():
+            elif (
+                time.monotonic() - began > settings.RUN_TURN_SECONDS and DBTaskResult.objects.ready().exists()
+            ):
                 shift.must_make_way = True
     finally:
         shift.over.set()

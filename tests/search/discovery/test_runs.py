@@ -1,18 +1,20 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from unittest.mock import ANY
 
 import pytest
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
-from search.discovery import retention, shift, tasks, worker
-from search.discovery.models import Run
+from search.cascade.scope import site_scope
+from search.discovery import chat, retention, shift, tasks, worker
+from search.discovery.models import ModelCalls, Run
 from search.discovery.shift import Interrupted, Shift
 from search.models import ApiKey, Budget
 from search.routing import resting
 from tests.search.support import Api, at_once
-from tests.server import wait_until
+from tests.server import free_port, wait_until
 
 A, B = "https://example.com/a", "https://example.org/b"
 
@@ -45,6 +47,22 @@ def finish(api):
         return api.get(address).json()
 
     return carry_out
+
+
+@pytest.fixture
+def turn_ends_in_a_question(monkeypatch, settings):
+    """The first run's turn is over just as its first model call leaves."""
+    settings.RUN_TURN_SECONDS, settings.LLM_CONCURRENCY = 3600, 1
+    send = chat._send
+
+    def end_turn_and_send(shift, body):
+        monkeypatch.setattr(chat, "_send", send)
+        settings.RUN_TURN_SECONDS = 0
+        wait_until(lambda: shift.must_make_way)
+        settings.RUN_TURN_SECONDS = 3600
+        return send(shift, body)
+
+    monkeypatch.setattr(chat, "_send", end_turn_and_send)
 
 
 def codes(run):
@@ -128,6 +146,35 @@ def test_model_calls_are_limited_by_the_day(model, sim, start, finish, settings)
     assert sim.count("chat") == 3
 
 
+def test_a_model_out_of_reach_stops_the_run_and_takes_none_of_the_days_calls(
+    model, sim, start, finish, settings, monkeypatch
+):
+    monkeypatch.setattr(shift, "_OUTAGE_SECONDS", 0)
+    settings.LLM_CALLS_PER_DAY = 2
+    alive, settings.LLM_BASE_URL = settings.LLM_BASE_URL, f"http://127.0.0.1:{free_port()}"
+    assert "could not connect" in finish(start(prompt="Tools"))["reason"]
+    assert sim.count() == 0
+    settings.LLM_BASE_URL = alive
+    assert finish(start())["state"] == "done"
+
+
+def test_a_run_loses_no_page_while_its_model_restarts(model, start, finish, settings, monkeypatch):
+    alive, settings.LLM_BASE_URL = settings.LLM_BASE_URL, f"http://127.0.0.1:{free_port()}"
+    monkeypatch.setattr(Shift, "pause", lambda *_: setattr(settings, "LLM_BASE_URL", alive))
+    run = finish(start())
+    assert (run["state"], run["warnings"], ModelCalls.objects.get().count) == ("done", [], 2)
+
+
+@pytest.mark.parametrize(("fault", "counted"), [("down", 0), ("drop", 6)])
+def test_a_failed_model_call_counts_only_if_the_model_may_have_worked_on_it(
+    model, sim, start, finish, monkeypatch, fault, counted
+):
+    monkeypatch.setattr(Shift, "pause", lambda *_: None)
+    sim.behave("chat", fault=fault)
+    assert codes(finish(start())) == ["model_failed"] * 2
+    assert ModelCalls.objects.get().count == counted
+
+
 def test_a_key_bound_to_another_work_is_refused(model, start, api, user):
     other = user.memberships.get(work=api.post("/api/works", {"name": "Other"}).json()["id"]).work
     key = Api.with_key(user, other)
@@ -145,9 +192,7 @@ def test_a_stalled_worker_that_wakes_stores_nothing(model, start, finish):
     assert finish(address)["state"] == "done"
 
 
-def test_a_long_run_makes_way_for_a_waiting_one(model, sim, start, finish, settings):
-    settings.RUN_TURN_SECONDS, settings.LLM_CONCURRENCY = 0, 1
-    sim.behave("chat", delay=1.5, times=1)
+def test_a_long_run_makes_way_for_a_waiting_one(model, sim, start, finish, turn_ends_in_a_question):
     long, short = start(), start(queries=["a"], maxPages=1)
     worker.take_task("test")
     assert Run.objects.filter(state="done").count() == 0
@@ -209,13 +254,22 @@ def test_an_interactive_search_goes_ahead_of_a_runs_queue(environment, sim, star
     assert queries.index("urgent") - before < 8  # Twenty of the run's are waiting.
 
 
-def test_a_run_waits_out_a_short_outage(environment, sim, start, finish, api, monkeypatch):
+def test_a_run_waits_out_a_short_outage_however_it_is_worded(
+    environment, sim, start, finish, api, monkeypatch
+):
     environment("brave")
-    monkeypatch.setattr(resting, "FIRST_REST_SECONDS", 2)
-    monkeypatch.setattr(shift, "_PAUSE_SECONDS", 0.2)
+    monkeypatch.setattr(resting, "FIRST_REST_SECONDS", 300)
+    monkeypatch.setattr(resting.Resting, "__str__", lambda _: "Not now.")
+    monkeypatch.setattr(Shift, "pause", lambda *_: resting.end_rest(site_scope().providers["brave"]))
     sim.behave("brave", fault="down", times=3)
     for number in range(3):
         api.search(f"fails {number}")
+    assert api.search() == {
+        "status": "error",
+        "code": "provider_error",
+        "message": "Not now.",
+        "attempts": [{"provider": "brave", "outcome": "skipped", "duration": ANY, "reason": "Not now."}],
+    }
     run = finish(start(queries=["a", "b", "c"]))
     assert [query["state"] for query in run["queries"]] == ["done"] * 3
 
@@ -236,10 +290,10 @@ def test_a_run_does_not_wait_for_a_refused_key(environment, sim, start, finish, 
     assert sim.count() == 1
 
 
-def test_a_question_is_seen_through_before_its_run_makes_way(model, sim, start, finish, settings):
-    settings.RUN_TURN_SECONDS = 0
+def test_a_question_is_seen_through_before_its_run_makes_way(
+    model, sim, start, finish, turn_ends_in_a_question
+):
     sim.script_chat("")  # As from a model that spends every token on thinking
-    sim.behave("chat", delay=1.5, times=1)
     slow = start(queries=["a"], maxPages=1)
     start(queries=["b"], maxPages=1)
     finish(slow)
