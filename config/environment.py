@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,11 +19,17 @@ def read_env_file() -> None:
     Not django-environ's reader, which takes a comment for part of a value and logs the lines that it
     cannot read, keys and all.
     """
-    path = Path(os.environ.get("SEARCHYARD_ENV_FILE", ".env"))
-    if not path.is_file():
+    named = text("SEARCHYARD_ENV_FILE")
+    path = Path(named or ".env").expanduser()
+    if not named and not path.is_file():
         return
     try:
-        dotenv.load_dotenv(path, interpolate=False, encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            dotenv.load_dotenv(stream=file, interpolate=False)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot read {path} (see SEARCHYARD_ENV_FILE): {error.strerror}."
+        ) from None
     except UnicodeDecodeError:
         raise ImproperlyConfigured(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
 
@@ -32,8 +38,15 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def words(name: str) -> list[str]:
-    return text(name).replace(",", " ").split()
+def split(entries: str) -> list[str]:
+    return entries.replace(",", " ").split()
+
+
+def choice(name: str, default: str, choices: Sequence[str]) -> str:
+    value = text(name, default).upper()
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of: {', '.join(choices)}.")
+    return value
 
 
 def flag(name: str) -> bool | None:
@@ -63,8 +76,11 @@ def data_dir() -> Path:
 
 def private_file(path: Path) -> Path:
     """SQLite gives its journals the mode of the database, so making that first covers them all."""
-    if not path.exists():
-        path.touch(mode=0o600)
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot create {path}: {error.strerror}.") from None
     return path
 
 

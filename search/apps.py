@@ -6,4 +6,4 @@ class SearchConfig(AppConfig):
     verbose_name = "Searchyard"
 
     def ready(self) -> None:
-        from search import checks, signals  # noqa: F401
+        from search import audit, checks, signals  # noqa: F401

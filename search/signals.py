@@ -1,45 +1,15 @@
-"""Every change to who may do what is announced to all workers, and written to the audit trail."""
+"""Every change to who may do what is announced to all workers."""
 
-from collections.abc import Callable
-from contextvars import ContextVar
 from typing import Any
 
-from auditlog.models import LogEntry
-from auditlog.registry import auditlog
 from django.contrib.auth.models import Group, User
-from django.db.models.signals import m2m_changed, post_delete, post_save, pre_save
+from django.db.models.signals import m2m_changed, post_delete, post_save
 from django.dispatch import receiver
-from django.http import HttpRequest, HttpResponse
 
 from search.memory import announce_change
 from search.models import CONFIG_MODELS, ApiKey, Budget, Membership, Policy, Work
 
-_NOT_AUDITED = ("encrypted_secrets", "digest", "last_login")
-_request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
-
-
-def remember_request(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
-    """Middleware. auditlog's own reads the user before the API has authenticated one, connects a signal for
-    each request, and believes X-Forwarded-For."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        token = _request.set(request)
-        try:
-            return get_response(request)
-        finally:
-            _request.reset(token)
-
-    return middleware
-
-
-@receiver(pre_save, sender=LogEntry)
-def _name_the_actor(instance: LogEntry, **_: Any) -> None:
-    if request := _request.get():
-        user = getattr(request, "user", None)
-        instance.remote_addr = request.META.get("REMOTE_ADDR") or None
-        instance.actor = user if isinstance(user, User) else None
-        # The name as well, because the link is lost when that user is deleted.
-        instance.additional_data = {"actor": instance.actor.username if instance.actor else "Not signed in"}
+ACCESS_MODELS = (*CONFIG_MODELS, ApiKey, Budget, Group, Membership, Policy, User, Work)
 
 
 @receiver(post_delete, sender=Membership)
@@ -48,25 +18,14 @@ def _revoke_bound_keys(instance: Membership, **_: Any) -> None:
     ApiKey.objects.filter(user=instance.user_id, work=instance.work_id).delete()
 
 
-def hidden(value: str) -> str:
-    return "(hidden)"
-
-
 def _changed(update_fields: frozenset[str] | None = None, **_: Any) -> None:
     if update_fields != frozenset({"last_login"}):
         announce_change()
 
 
-for model in (*CONFIG_MODELS, ApiKey, Budget, Group, Membership, Policy, User, Work):
+for model in ACCESS_MODELS:
     post_save.connect(_changed, sender=model)
     post_delete.connect(_changed, sender=model)
-    auditlog.register(
-        model,
-        include_fields=[field.name for field in model._meta.fields if field.name not in _NOT_AUDITED],
-        m2m_fields={field.name for field in model._meta.many_to_many},
-        mask_fields=["password"],
-        mask_callable="search.signals.hidden",
-    )
 
 for relation in (User.groups, User.user_permissions, Group.permissions):
     m2m_changed.connect(_changed, sender=relation.through)
