@@ -5,11 +5,14 @@ import secrets
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.http.request import split_domain_port, validate_host
 
+from config.environment import private_file
 from search.cascade.scope import site_scope
 from search.models import ApiKey
 from search.server import database
@@ -43,6 +46,9 @@ def create_first_user(*, on_terminal: bool) -> FirstUser | None:
 
 def greeting(url: str, first_user: FirstUser | None) -> str:
     lines = [f"Searchyard is at {url}/"]
+    host, _ = split_domain_port(urlsplit(url).netloc)
+    if not validate_host(host, settings.ALLOWED_HOSTS):
+        lines.append(f"Requests for {host} are refused until ALLOWED_HOSTS lists it.")
     if first_user:
         lines.append(f"Sign in as admin. Password: {first_user.password}")
     if usable := site_scope().usable:
@@ -65,7 +71,6 @@ def greeting(url: str, first_user: FirstUser | None) -> str:
 
 
 def _keep(name: str, secret: str) -> Path:
-    path: Path = settings.DATA_DIR / name
-    path.touch(mode=0o600)
+    path = private_file(settings.DATA_DIR / name)
     path.write_text(secret + "\n")
     return path

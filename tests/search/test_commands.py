@@ -6,8 +6,9 @@ from django.core.management import CommandError, call_command
 from django.core.management.base import SystemCheckError
 from django.db import transaction
 
-from search import facade
+from search import facade, works
 from search.errors import InvalidRequest, NoProviderError
+from search.server.first_run import greeting
 from tests.search.support import Api
 
 
@@ -49,6 +50,17 @@ def test_check_providers_searches_and_extracts_and_fails_on_any_failure(admin, e
     sim.behave("exa", fault="bad_key")
     with pytest.raises(CommandError, match="2 of 18 checks failed"):
         run("check_providers")
+
+
+def test_check_providers_does_not_blame_a_provider_for_the_domain_rules(admin, environment):
+    environment("tavily")
+    works.change_policy({"allowedDomains": ["gov.uk"]})
+    assert [line.split()[2] for line in run("check_providers").splitlines()[1:]] == ["ok", "skipped"]
+
+
+def test_the_greeting_says_when_its_own_address_would_be_refused():
+    assert "ALLOWED_HOSTS" not in greeting("http://[::1]:8000", None)
+    assert "127.0.0.2 are refused until ALLOWED_HOSTS" in greeting("http://127.0.0.2:8000", None)
 
 
 def test_a_bad_variable_is_named_at_start_up_and_a_misspelt_one_too(environment, capsys):

@@ -10,7 +10,7 @@ from search.management.base import SearchyardCommand
 from search.routing import connection_test
 
 _QUERY = "open-source search engines"
-_PAGE = "https://example.com/"
+_HOST = "example.com"
 
 
 class Command(SearchyardCommand):
@@ -38,22 +38,23 @@ def _check(gateway: Gateway, source: Resolved) -> list[tuple[str, str, str, str]
     for name, check in [("search", _search), ("extract", _extract)][: len(source.provider.capabilities())]:
         connection_test.wake(source)  # A resting key would be skipped, not checked.
         try:
-            passed, detail = check(gateway, source.id)
+            verdict, detail = check(gateway, source.id)
         except SearchyardError as error:
-            passed, detail = False, error.message
-        rows.append((source.provider.name, name, "ok" if passed else "FAILED", detail))
+            verdict, detail = "FAILED", error.message
+        rows.append((source.provider.name, name, verdict, detail))
     return rows
 
 
-def _search(gateway: Gateway, provider: str) -> tuple[bool, str]:
+def _search(gateway: Gateway, provider: str) -> tuple[str, str]:
     reply = gateway.search({"query": _QUERY, "provider": provider, "maxResults": 3, "cache": False})
-    return bool(
-        reply.results
-    ), f"{len(reply.results)} result(s) in {reply.duration} ms for ${reply.cost_usd:g}"
+    verdict = "ok" if reply.results else "FAILED"
+    return verdict, f"{len(reply.results)} result(s) in {reply.duration} ms for ${reply.cost_usd:g}"
 
 
-def _extract(gateway: Gateway, provider: str) -> tuple[bool, str]:
-    reply = gateway.extract({"urls": [_PAGE], "provider": provider})
+def _extract(gateway: Gateway, provider: str) -> tuple[str, str]:
+    if not gateway.scope(None).rules.permits(_HOST):
+        return "skipped", f"The domain rules do not permit {_HOST}."
+    reply = gateway.extract({"urls": [f"https://{_HOST}/"], "provider": provider})
     if reply.failed:
-        return False, reply.failed[0].message
-    return True, f"{len(reply.results[0].content)} characters in {reply.duration} ms for ${reply.cost_usd:g}"
+        return "FAILED", reply.failed[0].message
+    return "ok", f"{len(reply.results[0].content)} characters in {reply.duration} ms for ${reply.cost_usd:g}"

@@ -32,7 +32,7 @@ class Command(SearchyardCommand):
             )
 
     def handle(self, *args: Any, query: list[str], user: str | None, json: bool, **options: Any) -> None:
-        body = {"query": " ".join(query)} | {name: options[name] for name, _ in OptionsBody().fields.items()}
+        body = {"query": " ".join(query)} | {name: options[name] for name in OptionsBody().get_fields()}
         try:
             reply = Gateway(self.user_named(user)).search(body)
         except SearchyardError as error:
