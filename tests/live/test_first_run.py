@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from providers.registry import BUILT_IN
-from tests.server import wait_until
+from tests.server import Server, wait_until
 
 
 def run_printed_curl(server):
@@ -53,6 +53,24 @@ def test_sigterm_lets_a_search_in_flight_finish_and_a_restart_keeps_the_key(serv
         assert search.result().json()["results"]
     sim.reset()
     assert server.start().search("another").ok
+
+
+def test_a_killed_servers_metrics_are_cleared_by_its_restart_and_not_by_its_neighbour(serve, tmp_path):
+    (scratch := tmp_path / "tmp").mkdir()
+    server = serve("tavily", TMPDIR=str(scratch), SEARCHYARD_METRICS_TOKEN="scrape-me")
+
+    def has_counted_a_call():
+        return "provider_call_seconds_count" in server.request("GET", "/metrics", token="scrape-me").text
+
+    assert server.search().ok
+    with Server(server.folder, server.env, arguments=["--no-worker"]) as neighbour:
+        assert neighbour.stop() == 0
+    assert has_counted_a_call()
+    server.kill()
+    server.start()
+    assert not has_counted_a_call()
+    assert server.stop() == 0
+    assert [*server.data_dir.glob("metrics*"), *scratch.iterdir()] == []
 
 
 def test_a_port_in_use_is_one_clear_line(serve):
