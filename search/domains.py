@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -65,7 +65,7 @@ class DomainFilter:
     allowed: tuple[DomainSet, ...] = ()
     blocked: tuple[DomainSet, ...] = ()
 
-    def narrowed(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> "DomainFilter":
+    def narrowed(self, allowed: Sequence[str] = (), blocked: Sequence[str] = ()) -> "DomainFilter":
         """An empty list restricts nothing."""
         if not allowed and not blocked:
             return self

@@ -126,9 +126,8 @@ class BrightData(Provider):
             _zones_of_account.pop(self._account, None)
             return Outcome.BAD_KEY if self.settings["zone"] else Outcome.UNAVAILABLE, response.text
         text = None if response.text.lstrip().startswith(("<", "{")) else response.text
-        return OUTCOMES.get(_code(response)), _problem(response) or response.json_object().get(
-            "error"
-        ) or text
+        message = _problem(response) or response.json_object().get("error") or text
+        return OUTCOMES.get(_code(response)), message
 
     def error(self, response: Response) -> ProviderError:
         error = super().error(response)
