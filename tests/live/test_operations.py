@@ -75,12 +75,15 @@ def test_pg_dump_restores_everything(postgres_storage, serve, sim):
         assert_has_one_search_left(server, server.key, sim)
 
 
-def test_rotation_and_the_refusal_to_start_on_a_wrong_key(on_sqlite, sim):
+def test_rotation_and_the_refusal_to_start_or_back_up_on_a_wrong_key(on_sqlite, sim):
     put_to_use(on_sqlite)
     on_sqlite.kill()
     old, new = (on_sqlite.data_dir / "encryption_key").read_text(), Fernet.generate_key().decode()
     assert "encrypted with another key" in on_sqlite.manage("serve", SEARCHYARD_ENCRYPTION_KEYS=new).stderr
     on_sqlite.manage("rotate_secrets", SEARCHYARD_ENCRYPTION_KEYS=f"{new},{old}").check_returncode()
+    with_stale_key = on_sqlite.manage("backup", "backup")
+    assert "encrypted with another key" in with_stale_key.stderr
+    assert not (on_sqlite.folder / "backup").exists()
     on_sqlite.env["SEARCHYARD_ENCRYPTION_KEYS"] = new
     assert_has_one_search_left(on_sqlite.start(), on_sqlite.key, sim)
 

@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from config.environment import private_file
+from search.levels import check_encryption_key
 from search.management.base import SearchyardCommand
 
 
@@ -23,6 +24,7 @@ class Command(SearchyardCommand):
             raise CommandError("This backs up SQLite. For PostgreSQL use pg_dump, and keep the secrets too.")
         if not connection.introspection.table_names():
             raise CommandError(f"There is nothing in {settings.DATA_DIR}. Is SEARCHYARD_DATA_DIR set?")
+        check_encryption_key()  # This shell may lack the key that the server is given.
         try:
             folder.mkdir(mode=0o700, parents=True)
         except OSError as error:
