@@ -15,7 +15,8 @@ from django.urls import Resolver404, get_resolver
 from rest_framework.response import Response
 
 from search import metrics
-from search.doors.api.exceptions import as_searchyard_error, error_response
+from search.doors.api.exceptions import as_searchyard_error
+from search.doors.format_urls import refusal
 from search.errors import InvalidRequest, NotFound, Unavailable
 from search.logs import request_id
 
@@ -87,7 +88,8 @@ def shed_load(get_response: Handler) -> Handler:
         if request.path_info.rstrip("/") == "/healthz":
             return get_response(request)
         if not places.acquire(blocking=False):
-            return error_response(Unavailable("The server is at capacity. Try again shortly.", retry_after=1))
+            error = Unavailable("The server is at capacity. Try again shortly.", retry_after=1)
+            return refusal(request.path_info, error)
         try:
             return get_response(request)
         finally:
@@ -103,19 +105,19 @@ def serve_api(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not _API_PATH.match(request.path_info):
             return get_response(request)
+        path = request.path_info.replace("//", "/").rstrip("/")
         try:
-            path = request.path_info.replace("//", "/").rstrip("/")
             if path not in _PROBES:  # Probes come by whatever address reaches the node.
                 request.get_host()
             request.resolver_match = match = resolve(path)
             response: HttpResponse = match.func(request, *match.args, **match.kwargs)
             return _rendered(response) if isinstance(response, Response) else response
         except DisallowedHost:
-            return error_response(InvalidRequest({"Host": "is not listed in the server's ALLOWED_HOSTS"}))
+            return refusal(path, InvalidRequest({"Host": "is not listed in the server's ALLOWED_HOSTS"}))
         except Resolver404:
-            return error_response(NotFound("There is no such route."))
+            return refusal(path, NotFound("There is no such route."))
         except Exception as error:
-            return error_response(as_searchyard_error(error))
+            return refusal(path, as_searchyard_error(error))
 
     return middleware
 
