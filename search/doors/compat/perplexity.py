@@ -13,9 +13,10 @@ from providers import Notice
 from providers.text import plain_line
 from providers.types import TIME_RANGE_DAYS
 from search.doors.api.searches import SEARCH_ERRORS
-from search.doors.compat import fields
+from search.doors.compat import dates, fields
 from search.doors.compat.batches import search_all
 from search.doors.compat.fields import Count, Ignored, Mapped, OneOrMany
+from search.doors.compat.sites import site_filter, site_list
 from search.doors.compat.translation import ClientBody, Effect
 from search.doors.compat.view import FormatView, search_gateway
 from search.doors.openapi.operations import operation
@@ -30,7 +31,7 @@ _WHOLE_WEB = "The whole web was searched."
 
 
 def _domain_filter(entries: Sequence[str]) -> Effect:
-    return fields.site_filter(
+    return site_filter(
         included=[entry for entry in entries if not entry.startswith("-")],
         excluded=[entry[1:] for entry in entries if entry.startswith("-")],
     )
@@ -43,20 +44,20 @@ def _language_filter(tags: Sequence[str]) -> str | Effect:
 
 
 def _recency(name: str) -> str | Effect:
-    return fields.within(timedelta(hours=1)) if name == "hour" else name
+    return dates.within(timedelta(hours=1)) if name == "hour" else name
 
 
 class PerplexitySearchBody(ClientBody):
     query = OneOrMany(Text(MAX_QUERY_LENGTH), 1, MAX_BATCH, source="queries", help_text="A list is a batch.")
     max_results = Count(MAX_RESULTS, source="maxResults", help_text="For each query.")
-    search_domain_filter = fields.sites(
+    search_domain_filter = site_list(
         _domain_filter, signed=True, source="includeDomains", help_text="A leading - excludes."
     )
     country = fields.country()
     search_language_filter = Mapped(ListOf(fields.language(), 0, 100), _language_filter, source="language")
     search_recency_filter = Mapped(Choice(["hour", *TIME_RANGE_DAYS]), _recency, source="timeRange")
-    search_after_date_filter = fields.first_day(help_text="MM/DD/YYYY, included.")
-    search_before_date_filter = fields.last_day(help_text="MM/DD/YYYY, included.")
+    search_after_date_filter = dates.first_day(help_text="MM/DD/YYYY, included.")
+    search_before_date_filter = dates.last_day(help_text="MM/DD/YYYY, included.")
     max_tokens = Count(help_text="Shared out among the snippets, at four characters a token.")
     max_tokens_per_page = Count(help_text="Cuts each snippet, at four characters a token.")
     last_updated_after_filter = Ignored(_NO_UPDATE_TIMES)

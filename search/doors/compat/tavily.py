@@ -11,9 +11,10 @@ from rest_framework.response import Response
 from providers import Notice
 from search.doors.api.authentication import gateway_for
 from search.doors.api.searches import SEARCH_ERRORS
-from search.doors.compat import fields
+from search.doors.compat import dates, fields
 from search.doors.compat.extraction import extract_each
 from search.doors.compat.fields import Count, Ignored, Mapped, OneOrMany
+from search.doors.compat.sites import site_filter, site_list
 from search.doors.compat.translation import ClientBody, Effect
 from search.doors.compat.view import FormatView, search_gateway
 from search.doors.openapi.operations import operation
@@ -47,12 +48,12 @@ class RawContent(Flag):
 class TavilySearchBody(ClientBody):
     query = Text(MAX_QUERY_LENGTH)
     max_results = Count(MAX_RESULTS, source="maxResults")
-    include_domains = fields.sites(lambda sites: fields.site_filter(included=sites), source="includeDomains")
-    exclude_domains = fields.sites(lambda sites: fields.site_filter(excluded=sites), source="excludeDomains")
+    include_domains = site_list(lambda sites: site_filter(included=sites), source="includeDomains")
+    exclude_domains = site_list(lambda sites: site_filter(excluded=sites), source="excludeDomains")
     time_range = Mapped(Choice(list(_RANGES)), _RANGES.get, source="timeRange")
-    days = Mapped(Count(), lambda days: fields.within(timedelta(min(days, _LONGEST_DAYS))))
-    start_date = fields.first_day(help_text="YYYY-MM-DD, included.")
-    end_date = fields.last_day(help_text="YYYY-MM-DD, included.")
+    days = Mapped(Count(), lambda days: dates.within(timedelta(min(days, _LONGEST_DAYS))))
+    start_date = dates.first_day(help_text="YYYY-MM-DD, included.")
+    end_date = dates.last_day(help_text="YYYY-MM-DD, included.")
     country = fields.country()
     language = fields.language(required=False)
     safe_search = Mapped(Flag(), lambda safe: "strict" if safe else None, source="safeSearch")

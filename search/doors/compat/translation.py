@@ -4,14 +4,16 @@ A field's `source` is the native option that it becomes. One with no such counte
 """
 
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cached_property
+from itertools import permutations
 from typing import Any
 
 from msgspec import Struct
 
 from providers import Notice
 from providers.types import TIME_RANGE_DAYS
+from search.errors import InvalidRequest
 from search.replies import Result
 from search.validation import Body
 
@@ -19,6 +21,8 @@ from search.validation import Body
 class Effect(Struct, kw_only=True):
     options: dict[str, Any] = {}
     max_age: timedelta | None = None  # Narrows `timeRange`
+    first_day: date | None = None
+    last_day: date | None = None
     keeps: Callable[[Result], bool] | None = None
     warning: str | None = None
     code: str = "option_partial"
@@ -53,22 +57,16 @@ class Translation:
 
     def __init__(self, values: dict[str, Any], names: Mapping[str, str]) -> None:
         self.body: dict[str, Any] = {}
-        self.notices: list[Notice] = []
         self._names = names
-        self._checks = []
-        ages = []
+        effects = {}
         for source, value in values.items():
-            if not isinstance(value, Effect):
-                self.body[source] = value
-                continue
-            self.body |= value.options
-            if value.warning:
-                self.notices.append(Notice(value.code, value.warning, source))
-            if value.keeps:
-                self._checks.append(value.keeps)
-            if value.max_age is not None:
-                ages.append(value.max_age)
-        if ages:
+            if isinstance(value, Effect):
+                effects[source] = value
+            self.body |= value.options if isinstance(value, Effect) else {source: value}
+        self._check_order_of_days(effects)
+        self._notices = [Notice(e.code, e.warning, source) for source, e in effects.items() if e.warning]
+        self._checks = [effect.keeps for effect in effects.values() if effect.keeps]
+        if ages := [effect.max_age for effect in effects.values() if effect.max_age is not None]:
             self._narrow_time_range(min(ages))
 
     def kept(self, results: list[Result]) -> list[Result]:
@@ -80,8 +78,13 @@ class Translation:
         """Ours and the reply's, each naming the client's field."""
         return [
             Notice(notice.code, notice.message, self._names.get(notice.option or "", notice.option))
-            for notice in dict.fromkeys(self.notices + notices)
+            for notice in dict.fromkeys(self._notices + notices)
         ]
+
+    def _check_order_of_days(self, effects: Mapping[str, Effect]) -> None:
+        for (start, since), (end, until) in permutations(effects.items(), 2):
+            if since.first_day and until.last_day and since.first_day > until.last_day:
+                raise InvalidRequest({self._names[start]: f"must not be after {self._names[end]}"})
 
     def _narrow_time_range(self, age: timedelta) -> None:
         """To the shortest range that holds `age`, so that few results have to be removed afterwards."""

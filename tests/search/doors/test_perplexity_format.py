@@ -96,3 +96,10 @@ def test_an_error_names_the_clients_field(search):
         "code": "400",
     }
     assert search(["compost", ""])["error"]["message"] == "query entry 2 must not be blank."
+
+
+def test_a_range_may_be_one_day_but_may_not_end_before_it_starts(search, sim):
+    error = search(search_after_date_filter="01/02/2026", search_before_date_filter="12/31/2025")["error"]
+    assert error["message"] == "search_after_date_filter must not be after search_before_date_filter."
+    assert (error["code"], error["param"], sim.count()) == ("400", "search_after_date_filter", 0)
+    assert "results" in search(search_after_date_filter="01/02/2026", search_before_date_filter="2026-01-02")

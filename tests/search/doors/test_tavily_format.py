@@ -140,6 +140,10 @@ def test_a_page_that_was_cut_is_named_in_a_warning(caller, sim):
         ({"query": "q", "max_results": "5"}, "max_results must be a whole number"),
         ({"query": "q", "country": "atlantis"}, "country must be a country's English name"),
         ({"query": "q", "start_date": "soon"}, "start_date must be a date"),
+        (
+            {"query": "q", "end_date": "2026-03-01", "start_date": "2026-03-02"},
+            "start_date must not be after end_date.",
+        ),
         ({"query": "q", "exclude_domains": ["a b"]}, "exclude_domains entry 1 must be a host"),
         ({"query": " "}, "query must not be blank"),
         (b"{", "body is not valid JSON"),
