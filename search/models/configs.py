@@ -10,6 +10,12 @@ from search.encryption import decrypt
 from search.models.works import Work
 
 
+def provider_name(provider_id: str) -> str:
+    """One that was uninstalled goes by its id."""
+    provider = registry().get(provider_id)
+    return provider.name if provider else provider_id
+
+
 class ProviderConfig(models.Model):
     provider = models.CharField(max_length=64)
     enabled = models.BooleanField(null=True, blank=True)
@@ -21,11 +27,6 @@ class ProviderConfig(models.Model):
 
     class Meta:
         abstract = True
-
-    @property
-    def provider_name(self) -> str:
-        provider = registry().get(self.provider)
-        return provider.name if provider else self.provider
 
     def stored_values(self) -> dict[str, Any]:
         return {**self.settings, **decrypt(self.encrypted_secrets)}
@@ -39,7 +40,7 @@ class AdminProviderConfig(ProviderConfig):
         constraints = [models.UniqueConstraint(fields=["provider"], name="one_admin_config")]
 
     def __str__(self) -> str:
-        return self.provider_name
+        return provider_name(self.provider)
 
 
 class UserProviderConfig(ProviderConfig):
@@ -50,7 +51,7 @@ class UserProviderConfig(ProviderConfig):
         constraints = [models.UniqueConstraint(fields=["user", "provider"], name="one_user_config")]
 
     def __str__(self) -> str:
-        return f"{self.provider_name} for {self.user}"
+        return f"{provider_name(self.provider)} for {self.user}"
 
 
 class WorkProviderConfig(ProviderConfig):
@@ -61,7 +62,7 @@ class WorkProviderConfig(ProviderConfig):
         constraints = [models.UniqueConstraint(fields=["work", "provider"], name="one_work_config")]
 
     def __str__(self) -> str:
-        return f"{self.provider_name} for {self.work}"
+        return f"{provider_name(self.provider)} for {self.work}"
 
 
 CONFIG_MODELS = (AdminProviderConfig, UserProviderConfig, WorkProviderConfig)

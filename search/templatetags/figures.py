@@ -3,9 +3,10 @@ from decimal import Decimal
 
 from django import template
 
-from providers.registry import registry
+from search.models.configs import provider_name
 
 register = template.Library()
+register.filter(provider_name)
 
 
 @register.filter
@@ -34,10 +35,3 @@ def moment(unix_time: float) -> datetime:
 @register.filter
 def words(identifier: str) -> str:
     return identifier.replace("_", " ")
-
-
-@register.filter
-def provider_name(provider_id: str) -> str:
-    """One that was uninstalled goes by its id."""
-    provider = registry().get(provider_id)
-    return provider.name if provider else provider_id

@@ -9,8 +9,9 @@ from providers import Outcome
 from search.cascade.resolution import Source
 from search.doors.admin.base import PROVIDER_CHOICES, NoChanging, NoDeleting, choice_filter
 from search.models import ApiKey, UsageRecord, Work
+from search.models.configs import provider_name
 from search.spend.payer import to_usd
-from search.templatetags.figures import milliseconds, provider_name, usd, words
+from search.templatetags.figures import milliseconds, usd, words
 
 
 @admin.register(UsageRecord)
