@@ -103,16 +103,14 @@ class BodyFormAdmin(Admin):
         if not can_save:
             form.make_read_only()
         fieldsets: Any = [(title, {"fields": names}) for title, names in sections.items() if names]
-        context |= {
-            "adminform": AdminForm(form, fieldsets, {}),  # type: ignore[arg-type]
-            "can_save": can_save,
-            "can_delete": self.has_delete_permission(request),
-        }
-        return self.page(request, "admin/search/form.html", **context)
+        admin_form = AdminForm(form, fieldsets, {})  # type: ignore[arg-type]
+        return self.page(
+            request, "admin/search/form.html", adminform=admin_form, can_save=can_save, **context
+        )
 
     def page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-        common = {**self.admin_site.each_context(request), "opts": self.opts}
-        return TemplateResponse(request, template, common | context)
+        context |= {"opts": self.opts, "can_delete": self.has_delete_permission(request)}
+        return TemplateResponse(request, template, self.admin_site.each_context(request) | context)
 
 
 class ChangesOnlyForm(forms.ModelForm):  # type: ignore[type-arg]

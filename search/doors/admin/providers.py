@@ -30,24 +30,13 @@ _SOURCES = SOURCES | {Source.USER: "From the user"}
 
 
 class ProviderFormAdmin(BodyFormAdmin):
-    def level_and_provider(self, request: HttpRequest, object_id: str) -> tuple[Level, str, Any]:
-        """The last is the row, where the page is one row's."""
-        raise NotImplementedError
-
-    @method_decorator(sensitive_post_parameters())
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
-        data = self.permitted_data(request)
-        level, provider_id, row = self.level_and_provider(request, object_id)
-        form = ProviderForm(level, provider_id, data, _SOURCES)
-        can_test = level.source is Source.ADMIN  # A test of an override would spend somebody else's credit.
+    def provider_page(self, request: HttpRequest, form: ProviderForm, **context: Any) -> HttpResponse:
+        can_test = form.level.source is Source.ADMIN  # A test of an override would spend another's credit.
         if form.submit():
             test = can_test and "test" in request.POST
             form.report(request, cast(User, request.user), test=test)
             return redirect(request.path if test else f"admin:search_{self.opts.model_name}_changelist")
-        title = str(row or form.status.provider.name)
-        return self.form_page(
-            request, form, form.sections, title=title, original=row, status=form.status, can_test=can_test
-        )
+        return self.form_page(request, form, form.sections, status=form.status, can_test=can_test, **context)
 
 
 @admin.register(AdminProviderConfig)
@@ -61,8 +50,10 @@ class ProviderAdmin(NoDeleting, ProviderFormAdmin):
             path("<slug:object_id>/change/", guarded(self.change_view), name=f"{name}_change"),
         ]
 
-    def level_and_provider(self, request: HttpRequest, object_id: str) -> tuple[Level, str, Any]:
-        return Level(), object_id, None
+    @method_decorator(sensitive_post_parameters())
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        form = ProviderForm(Level(), object_id, self.permitted_data(request))
+        return self.provider_page(request, form, title=form.status.provider.name)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not self.has_view_or_change_permission(request):
@@ -90,9 +81,15 @@ class OverrideAdmin(ProviderFormAdmin):
     list_filter = [choice_filter("provider", PROVIDER_CHOICES), "default"]
     ordering = ["-pk"]
 
-    def level_and_provider(self, request: HttpRequest, object_id: str) -> tuple[Level, str, Any]:
+    @method_decorator(sensitive_post_parameters())
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        data = self.permitted_data(request)
         row = self.find(request, object_id)
-        return Level(getattr(row, "user", None), getattr(row, "work", None)), row.provider, row
+        context = {"title": str(row), "original": row}
+        if row.provider not in registry():
+            return self.page(request, "admin/search/uninstalled.html", fields=self.overridden(row), **context)
+        level = Level(getattr(row, "user", None), getattr(row, "work", None))
+        return self.provider_page(request, ProviderForm(level, row.provider, data, _SOURCES), **context)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         """A new override is empty until it is changed."""

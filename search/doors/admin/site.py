@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-_APP_NAMES = {"search": "Searchyard", "auth": "People", "auditlog": "Audit trail", "axes": "Lockouts"}
+_FIRST_APPS = ["search", "auth", "auditlog", "axes"]
 _FIRST_MODELS = ["AdminProviderConfig", "Policy", "Budget", "UsageRecord", "Work", "ApiKey", "User"]
 
 
@@ -21,9 +21,8 @@ class Site(admin.AdminSite):
         """What an admin needs most comes first."""
         apps = super().get_app_list(request, app_label)
         for app in apps:
-            app["name"] = _APP_NAMES.get(app["app_label"], app["name"])
             app["models"].sort(key=lambda model: _place(model["object_name"], _FIRST_MODELS))
-        return sorted(apps, key=lambda app: _place(app["app_label"], list(_APP_NAMES)))
+        return sorted(apps, key=lambda app: _place(app["app_label"], _FIRST_APPS))
 
 
 def _place(name: str, first: list[str]) -> int:

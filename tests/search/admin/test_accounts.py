@@ -143,3 +143,12 @@ def test_a_list_offers_to_show_all_only_when_it_does_not(admin, user):
     queries = ("", "o=1", "q=owner", "is_staff__exact=1")
     offers = ["Show all" in Tab.open(admin, f"/admin/auth/user/?{query}").text for query in queries]
     assert offers == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("path", "section"),
+    [("auth/user", "People"), ("auditlog/logentry", "Audit trail"), ("axes/accessattempt", "Lockouts")],
+)
+def test_a_section_has_one_name_in_the_index_and_in_breadcrumbs(admin, path, section):
+    assert f">{section}</a>" in Tab.open(admin, "/admin/").html
+    assert f"Home › {section} ›" in Tab.open(admin, f"/admin/{path}/").text

@@ -99,6 +99,19 @@ def test_an_override_is_added_and_edited_with_the_typed_form(admin, work, model,
     assert "already exists" in Tab.open(admin, add).press("Save", chosen).text
 
 
+@pytest.mark.parametrize(("model", "owner"), [(UserProviderConfig, "user"), (WorkProviderConfig, "work")])
+def test_an_override_of_an_uninstalled_provider_is_shown_and_deleted(admin, model, owner, request):
+    holder = request.getfixturevalue(owner)
+    row = model.objects.create(provider="gone", settings={"depth": 2}, **{owner: holder})
+    address = f"/admin/search/{model._meta.model_name}/{row.pk}"
+    tab = Tab.open(admin, f"{address}/change/")
+    assert f"gone for {holder} The provider gone is not installed" in tab.text
+    assert "Overrides: depth" in tab.text
+    assert f'href="{address}/delete/"' in tab.html
+    tab.go(f"{address}/delete/").press("Yes, I’m sure")
+    assert not model.objects.exists()
+
+
 def test_staff_who_could_not_fill_in_an_override_cannot_add_one(staff_with):
     assert (
         Tab.open(staff_with("add_userproviderconfig"), "/admin/search/userproviderconfig/add/").status == 403
