@@ -423,6 +423,28 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SiteUsage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("provider", models.CharField(max_length=64)),
+                ("calls", models.BigIntegerField()),
+                ("errors", models.BigIntegerField()),
+                ("cache_hits", models.BigIntegerField()),
+                ("cost_micros", models.BigIntegerField()),
+                ("duration_ms", models.BigIntegerField()),
+            ],
+            options={
+                "verbose_name_plural": "site usage",
+                "constraints": [models.UniqueConstraint(fields=("day", "provider"), name="one_site_usage")],
+            },
+        ),
+        migrations.CreateModel(
             name="WorkProviderConfig",
             fields=[
                 (

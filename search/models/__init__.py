@@ -7,7 +7,7 @@ from search.models.configs import (
     WorkProviderConfig,
 )
 from search.models.keys import ApiKey
-from search.models.usage import DailyUsage, UsageRecord
+from search.models.usage import DailyUsage, SiteUsage, UsageRecord
 from search.models.works import Membership, Policy, Work
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Membership",
     "Policy",
     "ProviderConfig",
+    "SiteUsage",
     "UsageRecord",
     "UserProviderConfig",
     "Work",

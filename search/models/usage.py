@@ -1,4 +1,4 @@
-"""Costs are in millionths of a dollar. `search.spend.usage` writes both tables."""
+"""Costs are in millionths of a dollar. `search.spend.usage` writes these tables."""
 
 from typing import Any
 
@@ -70,6 +70,25 @@ class DailyUsage(Usage):
             models.Index(fields=["user", "day"]),
             models.Index(fields=["work", "day"]),
         ]
+
+    def __str__(self) -> str:
+        return f"{self.provider} on {self.day}"
+
+
+class SiteUsage(models.Model):
+    """Everyone's `DailyUsage` for a day that is over, so that a report need not read each user's rows."""
+
+    day = models.DateField()
+    provider = models.CharField(max_length=64)
+    calls = models.BigIntegerField()
+    errors = models.BigIntegerField()
+    cache_hits = models.BigIntegerField()
+    cost_micros = models.BigIntegerField()
+    duration_ms = models.BigIntegerField()
+
+    class Meta:
+        verbose_name_plural = "site usage"
+        constraints = [models.UniqueConstraint(fields=["day", "provider"], name="one_site_usage")]
 
     def __str__(self) -> str:
         return f"{self.provider} on {self.day}"

@@ -1,12 +1,13 @@
 """Usage summed over days, for the API and the pages."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import F, Q, Sum
+from django.db.models import Q, QuerySet, Sum
 
-from search.models import DailyUsage
+from search.models import DailyUsage, SiteUsage
 from search.spend import usage
 from search.spend.payer import to_usd
 
@@ -18,31 +19,39 @@ GROUPS = {
     "workId": "work_id",
     "keyId": "api_key_id",
 }
-_SUMMED = ("calls", "errors", "cache_hits", "cost_micros", "duration_ms")
 
 
 def report(whose: Q, group_by: Sequence[str], first: date | None, last: date | None) -> dict[str, Any]:
-    """`rows` and `total` for the days from `first` to `last`, both included."""
+    """`rows` and `total` for the days from `first` to `last`, both included. An empty `whose` is everyone."""
     usage.flush_cache_hits()
-    days = DailyUsage.objects.filter(whose, day__range=(first or date.min, last or date.max))
-    sums = {f"sum_{column}": Sum(column, default=0) for column in _SUMMED}
     columns = [GROUPS[name] for name in group_by]
-    order = [F(column).asc(nulls_last=True) for column in columns]  # Databases differ on nulls.
-    rows: list[Any] = (
-        list(days.values(*columns).annotate(**sums).order_by(*order)) if columns else [days.aggregate(**sums)]
-    )
+    groups = defaultdict(list)
+    for days in _sources(whose, columns, first or date.min, last or date.max):
+        for row in days.values(*columns).annotate(*(Sum(figure) for figure in usage.FIGURES)):
+            groups[tuple(row[column] for column in columns)].append(row)
+    in_order = sorted(groups, key=lambda group: [(value is None, value) for value in group])
     return {
-        "rows": [{name: row[GROUPS[name]] for name in group_by} | _figures([row]) for row in rows],
-        "total": _figures(rows),
+        "rows": [dict(zip(group_by, group, strict=True)) | _figures(groups[group]) for group in in_order],
+        "total": _figures([row for rows in groups.values() for row in rows]),
     }
 
 
+def _sources(whose: Q, columns: Sequence[str], first: date, last: date) -> list[QuerySet[Any]]:
+    if whose or not set(columns) <= {"day", "provider"}:
+        return [DailyUsage.objects.filter(whose, day__range=(first, last))]
+    first_open = usage.close_days()
+    return [
+        SiteUsage.objects.filter(day__range=(first, last), day__lt=first_open),
+        DailyUsage.objects.filter(day__range=(max(first, first_open), last)),
+    ]
+
+
 def _figures(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    calls, errors, hits, micros, duration = (int(sum(row[f"sum_{c}"] for row in rows)) for c in _SUMMED)
+    sums = {figure: int(sum(row[f"{figure}__sum"] for row in rows)) for figure in usage.FIGURES}
     return {
-        "calls": calls,
-        "errors": errors,
-        "cacheHits": hits,
-        "costUsd": to_usd(micros),
-        "meanDuration": round(duration / calls) if calls else None,
+        "calls": sums["calls"],
+        "errors": sums["errors"],
+        "cacheHits": sums["cache_hits"],
+        "costUsd": to_usd(sums["cost_micros"]),
+        "meanDuration": round(sums["duration_ms"] / sums["calls"]) if sums["calls"] else None,
     }

@@ -9,14 +9,17 @@ from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError
+from django.db.models import Max, Sum
 from msgspec import Struct
 
 from providers import Outcome
-from search.models import BudgetSpend, UsageRecord
+from search.models import BudgetSpend, DailyUsage, SiteUsage, UsageRecord
 from search.spend import budgets, ledger
 from search.spend.payer import Payer
 
 logger = logging.getLogger(__name__)
+
+FIGURES = ("cost_micros", "duration_ms", "calls", "errors", "cache_hits")
 
 _FLUSH_SECONDS = 1
 _PRUNE_BATCH = 2000
@@ -28,10 +31,7 @@ _INSERT_RECORD = (
 _ADD_TO_DAY = (
     f"INSERT INTO search_dailyusage AS totals ({_SHARED_COLUMNS}, calls, errors, cache_hits, day, identity)"
     f" VALUES ({', '.join(['%s'] * 12)}) ON CONFLICT (identity) DO UPDATE SET "
-) + ", ".join(
-    f"{column} = totals.{column} + excluded.{column}"
-    for column in ("cost_micros", "duration_ms", "calls", "errors", "cache_hits")
-)
+) + ", ".join(f"{column} = totals.{column} + excluded.{column}" for column in FIGURES)
 
 
 class Account(Struct, frozen=True):
@@ -97,6 +97,17 @@ def flush_cache_hits() -> None:
                 _add_to_day(execute, account, day, 0, 0, 0, 0, count)
     except DatabaseError:
         logger.exception("cache_hits_not_counted")
+
+
+def close_days() -> date:
+    """Bring `SiteUsage` up to date, and return the first day that it does not cover."""
+    # A call counts on the day it began, so yesterday's totals may still grow.
+    first_open = datetime.now(UTC).date() - timedelta(1)
+    last_closed = SiteUsage.objects.aggregate(last=Max("day", default=date.min))["last"]
+    days = DailyUsage.objects.filter(day__gt=last_closed, day__lt=first_open).values("day", "provider")
+    totals = days.annotate(**{figure: Sum(figure) for figure in FIGURES})
+    SiteUsage.objects.bulk_create([SiteUsage(**row) for row in totals], ignore_conflicts=True)
+    return first_open
 
 
 def prune() -> int:

@@ -19,20 +19,22 @@ class SignedInWithPassword(BasePermission):
         return request.user.is_authenticated and not isinstance(request.auth, ApiKey)
 
 
-def admin_of(model: type[Model], *, post: str = "add") -> type[BasePermission]:
-    """A superuser, or staff with the model's permission for the method, as in the admin site."""
+def is_admin_of(user: User, model: type[Model], action: str = "view") -> bool:
+    """A superuser, or staff with the model's permission for the action, as in the admin site."""
+    return user.is_staff and any(
+        user.has_perm(f"{model._meta.app_label}.{verb}_{model._meta.model_name}")
+        for verb in (["view", "change"] if action == "view" else [action])
+    )
 
+
+def admin_of(model: type[Model], *, post: str = "add") -> type[BasePermission]:
     class IsAdmin(SignedInWithPassword):
         def has_permission(self, request: Request, view: Any) -> bool:
             if not super().has_permission(request, view):
                 return False
             self.message = "Only an admin can do this."
-            action = (_ACTIONS | {"POST": post}).get(request.method or "")
-            user = signed_in(request)
-            return user.is_staff and any(
-                user.has_perm(f"{model._meta.app_label}.{verb}_{model._meta.model_name}")
-                for verb in ([action] if action else ["view", "change"])
-            )
+            action = (_ACTIONS | {"POST": post}).get(request.method or "", "view")
+            return is_admin_of(signed_in(request), model, action)
 
     return IsAdmin
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from html import escape
 from typing import Any, NamedTuple
 
-from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
 
 _BAR_SHARE = 0.76
 _MARK_HEIGHT = 2.5
@@ -35,8 +36,9 @@ class Chart:
     shapes: list[Shape]
 
     def rectangles(self) -> str:
-        # A year has thousands of these, which a template's loop draws several times slower.
-        return format_html_join("", _RECTANGLE, self.shapes)
+        # A year has thousands of these, which a template or format_html draws several times slower.
+        drawn = (_RECTANGLE.format(*numbers, escape(label)) for *numbers, label in self.shapes)
+        return SafeString("".join(drawn))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`/usage/`: one's own, a managed work's, or everyone's for an admin."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -14,14 +13,16 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from providers.registry import registry
+from search.doors.api.permissions import is_admin_of
 from search.doors.pages.access import SignedInRequest, page
 from search.doors.pages.charts import Plot, Series
 from search.doors.spreadsheet import csv_response
 from search.errors import InvalidRequest, NotFound
-from search.models import Budget, Membership, Work
+from search.models import Budget, Membership, UsageRecord, Work
+from search.models.configs import provider_name
 from search.spend.reports import report
 from search.spend.standing import with_spent
-from search.templatetags.figures import count, milliseconds, provider_name, usd
+from search.templatetags.figures import count, milliseconds, usd
 
 _COLOURS = 11
 _COLUMNS = ("day", "provider", "calls", "errors", "cacheHits", "meanDuration", "costUsd")
@@ -39,8 +40,8 @@ class Selection:
     def first(self) -> date:
         return self.last - timedelta(self.days - 1)
 
-    def report(self) -> dict[str, Any]:
-        return report(self.usage, ["day", "provider"], self.first, self.last)
+    def report(self, *group_by: str) -> dict[str, Any]:
+        return report(self.usage, group_by, self.first, self.last)
 
 
 class UsageForm(forms.Form):
@@ -54,7 +55,7 @@ class UsageForm(forms.Form):
         self.user = user
         managed = Work.objects.filter(memberships__user=user, memberships__role=Membership.Role.MANAGER)
         choices = [("", "You"), *((str(pk), name) for pk, name in managed.values_list("pk", "name"))]
-        if user.is_staff and any(user.has_perm(f"search.{verb}_usagerecord") for verb in ("view", "change")):
+        if is_admin_of(user, UsageRecord):
             choices.insert(1, ("everyone", "Everyone"))
         self.fields["whose"].choices = choices  # type: ignore[attr-defined]
 
@@ -79,15 +80,15 @@ class UsageForm(forms.Form):
 def usage(request: SignedInRequest) -> HttpResponse:
     form = UsageForm(request.user, request.GET)
     selection = form.selection()
-    daily = selection.report()
-    by_provider = _by_provider(daily["rows"])
+    daily, summary = selection.report("day", "provider"), selection.report("provider")
+    by_provider = sorted(summary["rows"], key=lambda row: -row["calls"])
     series = _series([row["provider"] for row in by_provider])
     plot = Plot(daily["rows"], series, selection.first, selection.days)
     budgets = Budget.objects.filter(selection.budgets).select_related("work", "api_key")
     context = {
         "form": form,
         "selection": selection,
-        "total": daily["total"],
+        "total": summary["total"],
         "providers": [(series[row["provider"]], row) for row in by_provider],
         "charts": [
             plot.chart("Calls", "calls", count),
@@ -103,24 +104,8 @@ def usage(request: SignedInRequest) -> HttpResponse:
 @page("GET")
 def usage_csv(request: SignedInRequest) -> HttpResponse:
     selection = UsageForm(request.user, request.GET).selection()
-    rows = ([row[column] for column in _COLUMNS] for row in selection.report()["rows"])
+    rows = ([row[column] for column in _COLUMNS] for row in selection.report("day", "provider")["rows"])
     return csv_response(f"usage-{selection.first}-to-{selection.last}.csv", _COLUMNS, rows)
-
-
-def _by_provider(days: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Busiest first. Summed here, because a second report would read every user's days again."""
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for day in days:
-        figures = {name: day[name] for name in ("calls", "errors", "cacheHits", "costUsd")}
-        totals[day["provider"]].update(figures, duration=(day["meanDuration"] or 0) * day["calls"])
-    return [
-        {
-            **total,
-            "provider": id,
-            "meanDuration": total["duration"] / total["calls"] if total["calls"] else None,
-        }
-        for id, total in sorted(totals.items(), key=lambda entry: -entry[1]["calls"])
-    ]
 
 
 def _series(used: list[str]) -> dict[str, Series]:

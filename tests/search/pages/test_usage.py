@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from search.doors.spreadsheet import csv_response
-from search.models import ApiKey, Budget
+from search.models import ApiKey, Budget, DailyUsage
 from search.spend.standing import with_spent
 from search.templatetags.figures import usd
 from tests.search.pages.tab import Tab
@@ -51,6 +51,11 @@ def test_bars_are_stacked_to_scale_on_their_day(searched, admin):
     assert calls.top == "3"
     assert [(shape.y, shape.height) for shape in calls.shapes] == [(66.67, 33.33), (0, 66.67)]
     assert all(600 / 7 < shape.x < 100 - shape.width for shape in calls.shapes)
+
+
+def test_a_providers_name_stays_text_in_a_chart(searched, user):
+    DailyUsage.objects.filter(provider="tavily").update(provider="<b>gone")
+    assert "<title>&lt;b&gt;gone, " in Tab.open(user, "/usage/").html
 
 
 def test_the_csv_has_a_row_for_each_day_and_provider(searched, user):
