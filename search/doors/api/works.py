@@ -70,7 +70,7 @@ class WorkViewSet(ViewSet):
     def remove_member(self, request: Request, workId: UUID, username: str) -> Response:
         """Remove a member. Any member may remove themselves."""
         user = signed_in(request)
-        work = works.membership(user, workId, must_manage=username != user.username).work
+        work = works.membership(user, workId, must_manage=works.find_user(username) != user).work
         works.remove_member(work, username)
         return Response(status=204)
 

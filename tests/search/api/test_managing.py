@@ -114,3 +114,8 @@ def test_an_unknown_member_is_named(api, work):
 def test_no_depth_of_nesting_crashes_a_patch(api):
     bodies = (b'{"settings": %b%b}' % (b"[" * depth, b"]" * depth) for depth in range(850, 1010))
     assert {api.patch("/api/providers/tavily", body).status_code for body in bodies} == {400}
+
+
+def test_a_member_leaves_by_their_name_in_any_letter_case(teammate, work):
+    assert Api.signed_in(teammate).delete(f"/api/works/{work.pk}/members/TeamMate").status_code == 204
+    assert not teammate.memberships.exists()
