@@ -6,12 +6,13 @@ from typing import IO, Any
 
 import msgspec
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from search.errors import InvalidRequest, TooLarge
+from search.errors import InvalidRequest
 
 
 class JSONParser(BaseParser):
@@ -20,7 +21,7 @@ class JSONParser(BaseParser):
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         body = stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
         if len(body) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise TooLarge("The request body is over the limit of 1 MB.")
+            raise RequestDataTooBig
         try:
             return json.loads(body)
         except json.JSONDecodeError as error:

@@ -1,24 +1,11 @@
 from functools import cache
 
 import msgspec
-from csp.constants import NONE, SELF
-from csp.decorators import csp
+from csp.decorators import csp_update
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
-
-# Swagger UI draws its icons from data URLs.
-_POLICY = {
-    "default-src": [NONE],
-    "script-src": [SELF],
-    "style-src": [SELF],
-    "img-src": [SELF, "data:"],
-    "connect-src": [SELF],
-    "base-uri": [NONE],
-    "form-action": [NONE],
-    "frame-ancestors": [NONE],
-}
 
 
 @require_safe
@@ -27,7 +14,7 @@ def schema(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-@csp(_POLICY)
+@csp_update({"img-src": ["data:"]})  # Swagger UI draws its icons from data URLs.
 def docs(request: HttpRequest) -> HttpResponse:
     return render(request, "openapi/docs.html")
 

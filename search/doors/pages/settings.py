@@ -1,17 +1,13 @@
-"""`/settings/`: a user's providers, API keys and password."""
+"""`/settings/`: a user's providers and API keys."""
 
 from datetime import timedelta
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import views as auth_views
-from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.auth.models import User
-from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import reverse_lazy
 from django.utils import timezone
 
 from search import keys
@@ -67,13 +63,3 @@ def revoke_key(request: SignedInRequest, key_id: UUID) -> HttpResponse:
         raise NotFound("There is no such API key.")
     messages.success(request, "The key is revoked.")
     return redirect("settings")
-
-
-class SignInForm(AuthenticationForm):
-    username = UsernameField(label="User name", widget=forms.TextInput({"autofocus": True}))
-
-
-class PasswordChange(SuccessMessageMixin, auth_views.PasswordChangeView):  # type: ignore[type-arg]
-    template_name = "pages/password.html"
-    success_url = reverse_lazy("settings")
-    success_message = "Your password is changed. Other sign-ins and older tokens have ended."

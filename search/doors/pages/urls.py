@@ -1,18 +1,16 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from search.doors.pages import providers, searching, settings, usage, works
-
-_sign_in = LoginView.as_view(template_name="pages/sign_in.html", authentication_form=settings.SignInForm)
+from search.doors.pages import accounts, providers, searching, settings, usage, works
 
 urlpatterns = [
     path("", searching.search, name="search"),
-    path("accounts/login/", _sign_in, name="login"),
+    path("accounts/login/", accounts.SignIn.as_view(), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("settings/", settings.settings, name="settings"),
     path("settings/providers/<slug:provider_id>/", providers.user_provider, name="provider"),
     path("settings/keys/<uuid:key_id>/revoke/", settings.revoke_key, name="revoke_key"),
-    path("settings/password/", settings.PasswordChange.as_view(), name="password_change"),
+    path("settings/password/", accounts.PasswordChange.as_view(), name="password_change"),
     path("works/", works.work_list, name="works"),
     path("works/<uuid:work_id>/", works.work, name="work"),
     path("works/<uuid:work_id>/delete/", works.delete_work, name="delete_work"),

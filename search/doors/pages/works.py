@@ -122,6 +122,7 @@ def _work_page(request: SignedInRequest, membership: Membership, **bound_forms: 
     context = {
         "work": work,
         "membership": membership,
+        "read_only": not membership.is_manager,
         "overview": overview(Level(request.user, work)),
         "listing": _page_of(request, members),
     }
