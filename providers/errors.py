@@ -19,6 +19,11 @@ class Outcome(StrEnum):
         """Completes a sentence that starts with the provider's name."""
         return _PHRASES[self]
 
+    @property
+    def is_outage(self) -> bool:
+        """Trouble at the vendor that may pass by itself, as against a refusal."""
+        return self in (Outcome.TIMEOUT, Outcome.UNAVAILABLE, Outcome.BAD_REPLY)
+
 
 _PHRASES = {
     Outcome.OK: "answered",

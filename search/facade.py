@@ -7,6 +7,7 @@ the REST API's form. Both raise the errors of `search.errors`.
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Event
 from typing import Any, TypedDict, Unpack
 from uuid import UUID
 
@@ -56,6 +57,7 @@ class Gateway:
     api_key: ApiKey | None = None
     default_timeout_ms: int = 30_000
     background: bool = False
+    called_off: Event | None = None  # Once it is set, calls that still wait for their slot are not made
 
     def check_availability(self, body: object) -> Availability:
         scope = self.scope(WorkChoice.parse(body).get("work_id"))
@@ -150,7 +152,14 @@ class Gateway:
     def _errand(self, scope: Scope, started: float, timeout_ms: int | None) -> Errand:
         payer = Payer(self.user.pk, scope.work_id, self.api_key.pk if self.api_key else None)
         deadline = started + (timeout_ms or self.default_timeout_ms) / 1000
-        return Errand(scope, payer, deadline, chose_deadline=bool(timeout_ms), background=self.background)
+        return Errand(
+            scope,
+            payer,
+            deadline,
+            chose_deadline=bool(timeout_ms),
+            background=self.background,
+            called_off=self.called_off,
+        )
 
 
 class Options(TypedDict, total=False):

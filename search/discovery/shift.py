@@ -27,7 +27,6 @@ from search.spend.ledger import release_connection
 _TIMEOUT_MS = 120_000
 _PAUSE_SECONDS = 5
 _OUTAGE_SECONDS = 60
-_OUTAGES = (Outcome.TIMEOUT, Outcome.UNAVAILABLE, Outcome.BAD_REPLY)
 
 T = TypeVar("T")
 
@@ -49,6 +48,7 @@ class Shift:
         self.run = run
         self.task_id = task_id
         self.over = threading.Event()  # Calls in flight finish and are stored; no new one starts
+        self.lost = threading.Event()  # The run has ended, or is another worker's: queued calls are dropped
         self.must_make_way = False  # Gentler: what is begun is seen through, or it would be paid for again
         self._outage_began: float | None = None
 
@@ -91,7 +91,7 @@ class Shift:
         if run.key_id and (key is None or key.is_expired):
             raise Stop("The API key that started this run has been revoked or has expired.")
         release_connection()
-        return Gateway(user, key, _TIMEOUT_MS, background=True)
+        return Gateway(user, key, _TIMEOUT_MS, background=True, called_off=self.lost)
 
     def make_way_if_due(self) -> None:
         if self.must_make_way:
@@ -107,6 +107,8 @@ class Shift:
                 self.make_way_if_due()
             except ProviderFailure as failure:
                 self.charge(failure.cost_usd)
+                if self.lost.is_set():
+                    raise Interrupted from None
                 if not (_is_outage(failure) and self.wait_out_outage()):
                     raise
             else:
@@ -152,4 +154,4 @@ class Shift:
 def _is_outage(failure: ProviderFailure) -> bool:
     """A resting provider is skipped at once, so a short outage would fail every query that is left."""
     nobody_was_called = all(attempt.outcome == Outcome.SKIPPED for attempt in failure.attempts)
-    return nobody_was_called and not failure.rested_for.isdisjoint(_OUTAGES)
+    return nobody_was_called and any(outcome.is_outage for outcome in failure.rested_for)

@@ -65,6 +65,7 @@ def _work(shift: Shift) -> None:
             if wait([working], min(settings.RUN_LEASE_SECONDS / 4, 1)).done:
                 break
             if not shift.renew():
+                shift.lost.set()
                 shift.over.set()
             elif (
                 time.monotonic() - began > settings.RUN_TURN_SECONDS and DBTaskResult.objects.ready().exists()

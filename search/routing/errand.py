@@ -9,13 +9,21 @@ class Errand:
     """One search or extraction under way: for whom, until when, and what it has cost so far."""
 
     def __init__(
-        self, scope: Scope, payer: Payer, deadline: float, *, chose_deadline: bool, background: bool
+        self,
+        scope: Scope,
+        payer: Payer,
+        deadline: float,
+        *,
+        chose_deadline: bool,
+        background: bool,
+        called_off: threading.Event | None,
     ) -> None:
         self.scope = scope
         self.payer = payer
         self.deadline = deadline  # On the clock of time.monotonic()
         self.chose_deadline = chose_deadline
         self.background = background
+        self.called_off = called_off
         self._micros = 0
         self._lock = threading.Lock()
 

@@ -14,7 +14,6 @@ from search.cascade.resolution import Resolved
 from search.state import store
 
 _KEY_REST_SECONDS = {Outcome.BAD_KEY: 600, Outcome.OUT_OF_CREDIT: 900}
-_OUTAGES = (Outcome.TIMEOUT, Outcome.UNAVAILABLE, Outcome.BAD_REPLY)
 FAILURES_BEFORE_REST = 3
 FIRST_REST_SECONDS = 15
 _LONGEST_REST_SECONDS = 300
@@ -72,11 +71,13 @@ def health(source: Resolved) -> Health | None:
     return max(filter(None, known), key=lambda health: health.resting_until or 0, default=None)
 
 
-def note_failure(source: Resolved, outcome: Outcome, http_status: int | None, *, is_outage: bool) -> None:
-    """`is_outage` is false where the caller may have caused a timeout or a fault."""
+def note_failure(
+    source: Resolved, outcome: Outcome, http_status: int | None, *, is_vendors_fault: bool
+) -> None:
+    """`is_vendors_fault` is false where the caller may have caused a timeout or a fault."""
     if outcome in _KEY_REST_SECONDS:
         key = _key_health(source)
-    elif is_outage and outcome in _OUTAGES:
+    elif is_vendors_fault and outcome.is_outage:
         key = _setup_health(source)
     else:
         return

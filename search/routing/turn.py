@@ -136,6 +136,8 @@ class Turn:
         window = self._deadline - time.monotonic()
         if self.abandoned:
             raise Skip("Another provider answered first.")
+        if self.errand.called_off and self.errand.called_off.is_set():
+            raise Skip("The request was called off.")
         if window <= _SHORTEST_CALL:
             raise Skip(f"The deadline left no time to call {self.provider.name}.")
         return window
@@ -183,10 +185,10 @@ class Turn:
         pacing.learn(self.source, error.requests_per_second, pause)
         pacing.remember_quota(self.source, error.rate_limit)
         # A page can be slow or broken by itself.
-        is_outage = kind != Kind.EXTRACT and not error.maybe_this_query
+        is_vendors_fault = kind != Kind.EXTRACT and not error.maybe_this_query
         if error.outcome == Outcome.TIMEOUT and self._was_hurried(allowed):
-            is_outage = False
-        resting.note_failure(self.source, error.outcome, error.status, is_outage=is_outage)
+            is_vendors_fault = False
+        resting.note_failure(self.source, error.outcome, error.status, is_vendors_fault=is_vendors_fault)
 
     def _was_hurried(self, allowed: float) -> bool:
         """Whether a timeout says too little about the provider. Our own deadlines may halve its time."""

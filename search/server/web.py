@@ -16,6 +16,7 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, connections, reset_queries
 from django.urls import get_resolver
+from django.utils.text import slugify
 from gunicorn.app.base import BaseApplication
 
 from search.server import housekeeping
@@ -32,7 +33,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 class WebServer(BaseApplication):  # type: ignore[misc]
     def __init__(self, address: str, workers: int, when_ready: Callable[[], None]) -> None:
-        self._metrics_folder = settings.DATA_DIR / f"metrics-{address.rpartition(':')[2]}"
+        self._metrics_folder = settings.DATA_DIR / f"metrics-{slugify(address.replace(':', '-'))}"
         self._when_ready = when_ready
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(self._metrics_folder)
         threads = settings.MAX_IN_FLIGHT + _SPARE_THREADS
@@ -72,7 +73,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         return get_internal_wsgi_application()
 
     def _prepare_for_workers(self) -> None:
-        # The port is ours by now, so what the folder holds is from a server that was killed.
+        # The address is ours by now, so what the folder holds is from a server that was killed.
         shutil.rmtree(self._metrics_folder, ignore_errors=True)
         self._metrics_folder.mkdir(mode=0o700)
         self._when_ready()

@@ -254,6 +254,20 @@ def test_an_interactive_search_goes_ahead_of_a_runs_queue(environment, sim, star
     assert queries.index("urgent") - before < 8  # Twenty of the run's are waiting.
 
 
+def test_cancelling_drops_the_searches_that_wait_for_the_keys_rate_limit(environment, sim, start, api):
+    environment("brave", PLUGIN_BRAVE_REQUESTS_PER_SECOND="3")
+    address = start(queries=[f"topic {number}" for number in range(25)])
+    with ThreadPoolExecutor() as pool:
+        pool.submit(at_once, 1, lambda: worker.take_task("test"))
+        wait_until(lambda: sim.count() >= 2)
+        api.post(f"{address}/cancel")
+        before = sim.count()
+    assert sim.count() - before < 12  # Twenty were waiting.
+    run = api.get(address).json()
+    assert (run["state"], run["warnings"]) == ("cancelled", [])
+    assert run["costUsd"] == pytest.approx(0.005 * sim.count())
+
+
 def test_a_run_waits_out_a_short_outage_however_it_is_worded(
     environment, sim, start, finish, api, monkeypatch
 ):
