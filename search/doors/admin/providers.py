@@ -8,7 +8,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, Subquery
+from django.db.models import Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -19,7 +19,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from providers import Outcome
 from providers.registry import registry
 from search.cascade.resolution import Source
-from search.doors.admin.base import PROVIDER_CHOICES, BodyFormAdmin, NoDeleting, choice_filter
+from search.doors.admin.base import PROVIDER_CHOICES, BodyFormAdmin, NoAdding, choice_filter
 from search.doors.forms.providers import ProviderForm
 from search.doors.forms.status import SOURCES, statuses
 from search.levels import Level
@@ -38,9 +38,20 @@ class ProviderFormAdmin(BodyFormAdmin):
             return redirect(request.path if test else f"admin:search_{self.opts.model_name}_changelist")
         return self.form_page(request, form, form.sections, status=form.status, can_test=can_test, **context)
 
+    def uninstalled_page(self, request: HttpRequest, row: Any) -> HttpResponse:
+        context = {"title": str(row), "original": row, "fields": self.overridden(row)}
+        return self.page(request, "admin/search/uninstalled.html", **context)
+
+    @admin.display(description="overrides")
+    def overridden(self, row: Any) -> str:
+        provider = registry().get(row.provider)
+        declared = provider.declared_settings() if provider else {}
+        names = [*row.secrets_saved_at, *row.settings]
+        return ", ".join(declared[name].label if name in declared else name for name in names) or "–"
+
 
 @admin.register(AdminProviderConfig)
-class ProviderAdmin(NoDeleting, ProviderFormAdmin):
+class ProviderAdmin(NoAdding, ProviderFormAdmin):
     """Lists the registry, not the table: a provider has no row until something is saved."""
 
     def get_urls(self) -> list[URLPattern]:
@@ -48,11 +59,19 @@ class ProviderAdmin(NoDeleting, ProviderFormAdmin):
         return [
             path("", guarded(self.changelist_view), name=f"{name}_changelist"),
             path("<slug:object_id>/change/", guarded(self.change_view), name=f"{name}_change"),
+            path("<slug:object_id>/delete/", guarded(self.delete_view), name=f"{name}_delete"),
         ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        """Only what uninstalled providers left behind is handled as rows, to be deleted."""
+        return super().get_queryset(request).exclude(provider__in=registry())
 
     @method_decorator(sensitive_post_parameters())
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
-        form = ProviderForm(Level(), object_id, self.permitted_data(request))
+        data = self.permitted_data(request)
+        if object_id not in registry():
+            return self.uninstalled_page(request, self.find(request, object_id))
+        form = ProviderForm(Level(), object_id, data)
         return self.provider_page(request, form, title=form.status.provider.name)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -61,7 +80,13 @@ class ProviderAdmin(NoDeleting, ProviderFormAdmin):
         month = report(Q(), ["provider"], timezone.now().date().replace(day=1), None)
         usage, errors = {row["provider"]: row for row in month["rows"]}, _last_errors()
         rows = [(s, usage.get(s.provider.id), errors.get(s.provider.id)) for s in statuses(Level())]
-        return self.page(request, "admin/search/providers.html", title="Providers", rows=rows)
+        return self.page(
+            request,
+            "admin/search/providers.html",
+            title="Providers",
+            rows=rows,
+            uninstalled=self.get_queryset(request),
+        )
 
 
 def _last_errors() -> dict[str, UsageRecord]:
@@ -85,11 +110,11 @@ class OverrideAdmin(ProviderFormAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         data = self.permitted_data(request)
         row = self.find(request, object_id)
-        context = {"title": str(row), "original": row}
         if row.provider not in registry():
-            return self.page(request, "admin/search/uninstalled.html", fields=self.overridden(row), **context)
+            return self.uninstalled_page(request, row)
         level = Level(getattr(row, "user", None), getattr(row, "work", None))
-        return self.provider_page(request, ProviderForm(level, row.provider, data, _SOURCES), **context)
+        form = ProviderForm(level, row.provider, data, _SOURCES)
+        return self.provider_page(request, form, title=str(row), original=row)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         """A new override is empty until it is changed."""
@@ -103,13 +128,6 @@ class OverrideAdmin(ProviderFormAdmin):
     @admin.display(description="enabled")
     def switch(self, row: Any) -> str:
         return {None: "Inherit", True: "On", False: "Off"}[row.enabled]
-
-    @admin.display(description="overrides")
-    def overridden(self, row: Any) -> str:
-        provider = registry().get(row.provider)
-        declared = provider.declared_settings() if provider else {}
-        names = [*row.secrets_saved_at, *row.settings]
-        return ", ".join(declared[name].label if name in declared else name for name in names) or "–"
 
 
 @admin.register(UserProviderConfig)

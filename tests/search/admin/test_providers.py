@@ -112,6 +112,17 @@ def test_an_override_of_an_uninstalled_provider_is_shown_and_deleted(admin, mode
     assert not model.objects.exists()
 
 
+def test_the_sites_settings_can_be_deleted_only_for_an_uninstalled_provider(admin):
+    gone, brave = (AdminProviderConfig.objects.create(provider=id, enabled=True) for id in ("gone", "brave"))
+    listing = Tab.open(admin, LIST)
+    assert "No longer installed, with settings still stored: gone" in listing.text
+    assert f'href="{LIST}{gone.pk}/change/"' in listing.html
+    assert f'href="{LIST}{gone.pk}/delete/"' in listing.go(f"{LIST}{gone.pk}/change/").html
+    assert "No longer" not in Tab.open(admin, f"{LIST}{gone.pk}/delete/").press("Yes, I’m sure").text
+    assert not listing.go(f"{LIST}{brave.pk}/delete/").can_press("Yes, I’m sure")
+    assert list(AdminProviderConfig.objects.all()) == [brave]
+
+
 def test_staff_who_could_not_fill_in_an_override_cannot_add_one(staff_with):
     assert (
         Tab.open(staff_with("add_userproviderconfig"), "/admin/search/userproviderconfig/add/").status == 403
