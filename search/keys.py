@@ -1,7 +1,8 @@
-"""Issuing API keys, for the API, the pages and the command alike."""
+"""Issuing and revoking API keys, for the API, the pages and the command alike."""
 
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -9,7 +10,7 @@ from rest_framework import serializers
 
 from providers.dates import parse_date
 from search import works
-from search.errors import InvalidRequest
+from search.errors import InvalidRequest, NotFound
 from search.models import ApiKey
 from search.validation import Body, Id, Text
 
@@ -36,3 +37,9 @@ def issue_key(user: User, body: object) -> tuple[ApiKey, str]:
     if user.api_keys.count() >= MAX_KEYS_PER_USER:
         raise InvalidRequest({"name": f"would be one more than your limit of {MAX_KEYS_PER_USER} keys"})
     return ApiKey.issue(user, fields["name"], work, fields.get("expires_at"))
+
+
+def revoke_key(user: User, key_id: UUID) -> None:
+    deleted, _ = user.api_keys.filter(pk=key_id).delete()
+    if not deleted:
+        raise NotFound("There is no such API key.")

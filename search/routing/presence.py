@@ -1,5 +1,6 @@
 """Lets workers tell whether another is still alive, so that nobody waits on one that was killed."""
 
+import logging
 import os
 import secrets
 import threading
@@ -7,6 +8,8 @@ import time
 from functools import cache
 
 from search.state import store
+
+logger = logging.getLogger(__name__)
 
 _BEAT_SECONDS = 1
 _MISSED_BEATS = 3
@@ -37,4 +40,7 @@ def _beat(name: str) -> None:
 def _keep_beating(name: str) -> None:
     while True:
         time.sleep(_BEAT_SECONDS)
-        _beat(name)
+        try:
+            _beat(name)
+        except Exception:  # A full disk, say. Were the thread to end, this worker would look dead for good.
+            logger.exception("heartbeat_failed")

@@ -9,7 +9,7 @@ from rest_framework.viewsets import ViewSet
 from search.doors.api.permissions import signed_in
 from search.doors.openapi.operations import operation
 from search.errors import NotFound
-from search.keys import NewKeyBody, issue_key
+from search.keys import NewKeyBody, issue_key, revoke_key
 from search.models import ApiKey
 from search.replies import Reply
 
@@ -46,6 +46,5 @@ class KeyViewSet(ViewSet):
     @operation(None, status=204)
     def destroy(self, request: Request, id: UUID) -> Response:
         """Revoke an API key. Its usage records are kept."""
-        if not signed_in(request).api_keys.filter(pk=id).delete()[0]:
-            raise NotFound("There is no such API key.")
+        revoke_key(signed_in(request), id)
         return Response(status=204)

@@ -16,7 +16,6 @@ from search.doors.pages import snippets
 from search.doors.pages.access import SignedInRequest, page, posted
 from search.doors.pages.fields import work_menu
 from search.doors.pages.providers import overview
-from search.errors import NotFound
 from search.levels import Level
 from search.models import ApiKey
 
@@ -59,7 +58,6 @@ def settings(request: SignedInRequest) -> HttpResponse:
 
 @page("POST")
 def revoke_key(request: SignedInRequest, key_id: UUID) -> HttpResponse:
-    if not request.user.api_keys.filter(pk=key_id).delete()[0]:
-        raise NotFound("There is no such API key.")
+    keys.revoke_key(request.user, key_id)
     messages.success(request, "The key is revoked.")
     return redirect("settings")
