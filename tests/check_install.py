@@ -21,6 +21,9 @@ def check(folder, install):
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)
     install(environment)
     command = [environment / "bin" / "searchyard"]
+    [record] = environment.glob("lib/*/site-packages/searchyard-*.dist-info")
+    version = record.stem.removeprefix("searchyard-")
+    assert subprocess.check_output([*command, "--version"], text=True).startswith(f"Searchyard {version} ")
     with Simulator.start() as sim, Server(folder / "run", sim.env("tavily"), command=command) as server:
         assert len(server.search().json()["results"]) == 10
         for path in ("/accounts/login/", "/admin/login/", "/api/docs"):
