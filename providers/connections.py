@@ -1,15 +1,10 @@
-"""Pooled connections whose every read obeys one deadline.
-
-A `requests` timeout is per read, so a reply that trickles in, headers or body, would outlive it.
-"""
+"""Pooled connections that obey the deadline from the DNS look-up on."""
 
 import http.client
-import io
 import os
 import socket
 import ssl
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -26,12 +21,12 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
 from urllib3.util.connection import allowed_gai_family, create_connection
 
+from providers.deadline import seconds_left
 from providers.errors import Outcome, ProviderError
+from providers.incoming import TunnelReply, VendorReply
 
 IDLE_CONNECTIONS_PER_HOST = 1024
 
-# On the clock of time.monotonic().
-deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 # Left true by a call that failed before it had a connection, and so sent nothing.
 connecting: ContextVar[bool] = ContextVar("connecting", default=False)
 # Called once, when a request has been written to its connection.
@@ -40,45 +35,12 @@ on_departure: ContextVar[Callable[[], None] | None] = ContextVar("on_departure",
 _resolver = ThreadPoolExecutor(max_workers=IDLE_CONNECTIONS_PER_HOST, thread_name_prefix="resolver")
 
 
-def seconds_left() -> float:
-    left = (deadline.get() or 0) - time.monotonic()
-    if left <= 0:
-        raise TimeoutError
-    return left
-
-
-class _Reader(io.RawIOBase):
-    def __init__(self, sock: socket.socket) -> None:
-        self._socket = sock
-        # Through makefile, which keeps the socket open until the body is read.
-        self._stream = sock.makefile("rb", buffering=0)
-
-    def makefile(self, mode: str) -> io.BufferedReader:
-        """All that http.client's response asks of a socket."""
-        return io.BufferedReader(self)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int | None:
-        self._socket.settimeout(seconds_left())
-        return self._stream.readinto(buffer)
-
-    def close(self) -> None:
-        self._stream.close()
-        super().close()
-
-
-class _Response(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(_Reader(sock), *args, **kwargs)  # type: ignore[arg-type]
-
-
 class _HTTPConnection(HTTPConnection):
-    response_class = _Response
+    response_class: Any
 
     def connect(self) -> None:
         connecting.set(True)
+        self.response_class = TunnelReply
         super().connect()
         connecting.set(False)
 
@@ -86,7 +48,9 @@ class _HTTPConnection(HTTPConnection):
         if departed := on_departure.get():
             on_departure.set(None)
             departed()
-        return super().getresponse()
+        self.response_class = VendorReply
+        reply: Any = http.client.HTTPConnection.getresponse(self)
+        return reply.for_urllib3()
 
     def _new_conn(self) -> socket.socket:
         try:

@@ -15,9 +15,10 @@ from requests.structures import CaseInsensitiveDict
 
 from providers import connections
 from providers.dates import parse_date
+from providers.deadline import deadline, seconds_left
 from providers.errors import Outcome, ProviderError
+from providers.incoming import MAX_REPLY_BYTES, check_size
 
-MAX_REPLY_BYTES = 16 * 2**20
 MAX_QUERY_STRING_LENGTH = 2000
 _HEADERS = {"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": "Searchyard"}
 _TIMEOUTS = (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError)
@@ -69,23 +70,23 @@ class Response(msgspec.Struct):
 @contextmanager
 def time_limit(seconds: float, on_departure: Callable[[], None] | None = None) -> Iterator[None]:
     """Every `send` inside the block ends within this time, all together. The first says when it has left."""
-    token = connections.deadline.set(time.monotonic() + seconds)
+    token = deadline.set(time.monotonic() + seconds)
     connections.on_departure.set(on_departure)
     try:
         yield
     finally:
         connections.on_departure.set(None)
-        connections.deadline.reset(token)
+        deadline.reset(token)
 
 
 def send(request: Request, timeout: float) -> Response:
     """Make the call within the surrounding `time_limit`, or else within `timeout`."""
-    if connections.deadline.get() is None:
+    if deadline.get() is None:
         with time_limit(timeout):
             return send(request, timeout)
     origin = connections.origin("/".join(request.url.split("/", 3)[:3]))
     try:
-        left = connections.seconds_left()
+        left = seconds_left()
     except TimeoutError:
         raise ProviderError(Outcome.TIMEOUT) from None
     connections.connecting.set(False)
@@ -95,8 +96,7 @@ def send(request: Request, timeout: float) -> Response:
     except _FAILURES as error:
         # From None: the exception's own text holds the URL, and with it perhaps a key and the query.
         raise _failure(error) from None
-    if len(body) > MAX_REPLY_BYTES:
-        raise ProviderError(Outcome.BAD_REPLY, f"it is over {MAX_REPLY_BYTES >> 20} MB.", maybe_billed=True)
+    check_size(body)
     return Response(reply.status_code, reply.headers, body.decode("utf-8-sig", "replace"))
 
 

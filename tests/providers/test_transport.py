@@ -8,7 +8,8 @@ from email.utils import formatdate
 import pytest
 
 from providers import Outcome, ProviderError, Request, Response, connections
-from providers.transport import MAX_REPLY_BYTES, send, time_limit
+from providers.incoming import MAX_REPLY_BYTES
+from providers.transport import send, time_limit
 
 from .loopback import Handler, Server, write_certificate
 
@@ -115,6 +116,65 @@ def test_a_connection_is_reused_and_keeps_no_cookies(serve, trusted, secure):
     assert not [sent for _, sent, _ in server.seen if "Cookie" in sent]
 
 
+def raw(reply, *, hang_up=False):
+    def script(handler):
+        handler.wfile.write(reply)
+        handler.close_connection = hang_up
+
+    return script
+
+
+SIZED = b"Content-Length: 5\r\n\r\ntides"
+CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n"
+
+
+@pytest.mark.parametrize(
+    ("reply", "connections_used"),
+    [
+        pytest.param(OK + CHUNKED + b"2\r\nti\r\n3;x=y\r\ndes\r\n0\r\nLink: trailer\r\n\r\n", 1, id="chunks"),
+        pytest.param(OK + CHUNKED + b"5 \r\ntides\r\n0\r\n\r\n", 1, id="space after a chunk's size"),
+        pytest.param(
+            OK + b"Content-Length: 9\r\n" + CHUNKED + b"5\r\ntides\r\n0\r\n\r\n", 1, id="both framings"
+        ),
+        pytest.param(b"HTTP/1.1 103 Early Hints\r\nLink: hint\r\n\r\n" + OK + SIZED, 1, id="interim reply"),
+        pytest.param(b"HTTP/1.1 200\r\n" + SIZED, 1, id="no reason"),
+        pytest.param((OK + SIZED).replace(b"\r", b""), 1, id="bare line feeds"),
+        pytest.param(OK + b"X-Odd: caf\xe9 \x01\r\n folded\r\n" + SIZED, 1, id="odd header"),
+        pytest.param(OK + b"Connection: close\r\n" + SIZED, 2, id="asks to close"),
+        pytest.param(b"HTTP/1.0 200 OK\r\n" + SIZED, 2, id="HTTP 1.0"),
+        pytest.param(OK + SIZED + OK + b"Content-Length: 5\r\n\r\nother", 2, id="a second reply"),
+        pytest.param(OK + SIZED + b"junk", 2, id="junk behind it"),
+    ],
+)
+def test_every_framing_gives_the_body_and_only_a_clean_connection_is_reused(serve, reply, connections_used):
+    server = serve(raw(reply))
+    for _ in range(2):
+        response = get(server.url)
+        assert (response.status, response.text, "Link" in response.headers) == (200, "tides", False)
+    assert len({address for _, _, address in server.seen}) == connections_used
+
+
+@pytest.mark.parametrize("secure", [False, True], ids=["http", "https"])
+def test_a_reply_may_end_with_its_connection(serve, trusted, secure):
+    server = serve(raw(OK + b"\r\n" + b"x" * 200_000, hang_up=True), trusted if secure else None)
+    assert [len(get(server.url).text) for _ in range(2)] == [200_000] * 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        pytest.param(b"SSH-2.0-OpenSSH\r\n", id="not HTTP"),
+        pytest.param(b"HTTP/1.1 101 Switching\r\nConnection: upgrade\r\nUpgrade: h2c\r\n\r\n", id="upgrade"),
+        pytest.param(OK + CHUNKED + b"nonsense\r\n", id="bad chunk"),
+        pytest.param(OK + b"X-Long: " + b"x" * 2**20, id="endless header"),
+        pytest.param(OK + b"X: x\r\n" * 2**17, id="endless headers"),
+        pytest.param(OK + CHUNKED + b"0\r\nX-Long: " + b"x" * 2**20, id="endless trailer"),
+    ],
+)
+def test_a_broken_reply_fails_without_waiting_for_the_deadline(serve, reply):
+    assert failure(serve(raw(reply)).url) == (Outcome.UNAVAILABLE, True)
+
+
 def test_a_redirect_is_not_followed(serve):
     elsewhere = serve()
     server = serve(lambda handler: handler.reply(status=307, headers={"Location": elsewhere.url}))
@@ -175,19 +235,24 @@ def test_a_refused_connection_cannot_have_been_billed():
         assert failure(f"http://127.0.0.1:{deaf.getsockname()[1]}") == (Outcome.UNAVAILABLE, False)
 
 
+def test_a_tunnel_that_never_opens_meets_the_deadline_unbilled(serve, trusted, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", serve(lambda handler: handler.trickle(OK + b"X-Slow: ", b"x")).url)
+    assert failure(serve(certificate=trusted).url, 0.3) == (Outcome.TIMEOUT, False)
+
+
 def test_a_refused_tunnel_cannot_have_been_billed(serve, trusted, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", serve(lambda handler: handler.reply(status=403)).url)
     assert failure(serve(certificate=trusted).url) == (Outcome.UNAVAILABLE, False)
 
 
 @pytest.mark.parametrize("proxied", [False, True])
-@pytest.mark.parametrize("start", [b"", OK + b"Content-Length: 99\r\n\r\nshort"], ids=["silent", "midway"])
+@pytest.mark.parametrize(
+    "start",
+    [b"", OK, OK + b"Content-Length: 99\r\n\r\nshort", OK + CHUNKED + b"5\r\ntides\r\n"],
+    ids=["silent", "headers", "body", "chunks"],
+)
 def test_a_connection_that_breaks_after_the_request_may_have_been_billed(serve, monkeypatch, start, proxied):
-    def hang_up(handler):
-        handler.wfile.write(start)
-        handler.close_connection = True
-
-    server = serve(hang_up)
+    server = serve(raw(start, hang_up=True))
     if proxied:
         monkeypatch.setenv("HTTP_PROXY", server.url)
     assert failure(server.url) == (Outcome.UNAVAILABLE, True)

@@ -1,0 +1,136 @@
+"""Replies as they come off a socket, each read under the deadline. `http.client` creates these."""
+
+import http.client
+import io
+import socket
+from typing import Any
+
+from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
+from urllib3 import HTTPHeaderDict, HTTPResponse
+
+from providers.deadline import seconds_left
+from providers.errors import Outcome, ProviderError
+
+MAX_REPLY_BYTES = 16 * 2**20
+_READ_BYTES = 2**16
+_MOST_HEADER_BYTES = 2**18
+
+
+def check_size(body: bytes | bytearray) -> None:
+    if len(body) > MAX_REPLY_BYTES:
+        raise ProviderError(Outcome.BAD_REPLY, f"it is over {MAX_REPLY_BYTES >> 20} MB.", maybe_billed=True)
+
+
+class VendorReply:
+    """Parsed by llhttp. The standard library reads headers as e-mail, at a tenth of a search's CPU."""
+
+    def __init__(self, sock: socket.socket, method: str) -> None:
+        self.will_close = True
+        self._socket = sock
+        self._status = 0
+        self._headers = HTTPHeaderDict()
+        self._body = bytearray()
+        self._is_complete = False
+
+    def for_urllib3(self) -> HTTPResponse:
+        """Which decompresses the body, and gives the connection back to its pool."""
+        body, self._body = io.BytesIO(self._body), bytearray()
+        original: Any = self
+        return HTTPResponse(
+            body,
+            self._headers,
+            self._status,
+            preload_content=False,
+            original_response=original,
+            enforce_content_length=False,
+        )
+
+    # What http.client and urllib3 call
+
+    def begin(self) -> None:
+        self._parser = HttpResponseParser(self)
+        # What http.client lets pass. They are dangerous only to a proxy, which passes the bytes on.
+        self._parser.set_dangerous_leniencies(
+            lenient_headers=True,
+            lenient_chunked_length=True,
+            lenient_optional_cr_before_lf=True,
+            lenient_spaces_after_chunk_size=True,
+        )
+        try:
+            self._read()
+        except (HttpParserError, HttpParserUpgrade):
+            self.will_close = True
+            if not self._is_complete:
+                raise http.client.HTTPException("The reply is not HTTP.") from None
+        finally:
+            del self._parser  # It holds this object, so both would wait for the garbage collector.
+
+    def isclosed(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """`begin` has read it all."""
+
+    # What the parser calls
+
+    def on_message_begin(self) -> None:
+        if self._is_complete:
+            raise ValueError("A second reply to one request")
+        self._headers.clear()  # Those of an interim reply, such as 103 Early Hints
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if not self._status:  # Or it is a trailer.
+            self._headers.add(name.decode("latin-1"), value.decode("latin-1").strip())
+
+    def on_headers_complete(self) -> None:
+        if (status := self._parser.get_status_code()) >= 200:
+            self._status, self.will_close = status, not self._parser.should_keep_alive()
+
+    def on_body(self, part: bytes) -> None:
+        self._body += part
+
+    def on_message_complete(self) -> None:
+        self._is_complete = bool(self._status)
+
+    def _read(self) -> None:
+        received = 0
+        while not self._is_complete:
+            self._socket.settimeout(seconds_left())
+            data = self._socket.recv(_READ_BYTES)
+            if not data:
+                if self._status and self._ends_with_its_connection():
+                    return
+                raise http.client.IncompleteRead(b"")
+            self._parser.feed_data(data)
+            check_size(self._body)
+            received += len(data)
+            # Chunks' sizes and trailers have the same allowance, and as much again as the body.
+            if received > _MOST_HEADER_BYTES + 2 * len(self._body):
+                raise http.client.LineTooLong("headers")
+
+    def _ends_with_its_connection(self) -> bool:
+        is_chunked = self._headers.get("Transfer-Encoding", "").lower().endswith("chunked")
+        return not is_chunked and "Content-Length" not in self._headers
+
+
+class TunnelReply(http.client.HTTPResponse):
+    """A proxy's answer to CONNECT, which http.client reads for itself."""
+
+    def __init__(self, sock: socket.socket, method: str) -> None:
+        super().__init__(_Reader(sock), method=method)  # type: ignore[arg-type]
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, sock: socket.socket) -> None:
+        self._socket = sock
+
+    def makefile(self, mode: str) -> io.BufferedReader:
+        """All that http.client's response asks of a socket."""
+        return io.BufferedReader(self)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._socket.settimeout(seconds_left())
+        return self._socket.recv_into(buffer)
