@@ -28,7 +28,10 @@ class Store(ABC):
 
     @abstractmethod
     def increment(self, key: str, amount: int, ttl: float) -> tuple[int, float]:
-        """The new count and the seconds that it has left. The first increment starts the clock."""
+        """The new count and the seconds that it has left. The first increment starts the clock.
+
+        A counter is read only through this.
+        """
 
     @abstractmethod
     def cached(self, key: str) -> bytes | None: ...

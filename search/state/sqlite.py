@@ -3,13 +3,13 @@
 import sqlite3
 import threading
 import time
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
 from config.environment import private_file
 from search.state.base import Store
+from search.state.stamps import Stamps
 
 _SWEEP_SECONDS = 5
 # A reply's id is the sum of the sizes of all before it, so the newest N bytes are a range of ids.
@@ -27,11 +27,6 @@ DELETE FROM replies WHERE id < coalesce((SELECT id FROM replies WHERE expires > 
 """
 
 
-class _Outcome(Struct):
-    rows: list[Any]
-    changed: bool
-
-
 class SQLiteStore(Store):
     def __init__(self, path: Path, cache_bytes: int) -> None:
         self._path = path
@@ -41,16 +36,19 @@ class SQLiteStore(Store):
         self._connection: sqlite3.Connection | None = None
         self._next_sweep = 0.0
         self._cached_since_sweep = 0
+        # Every search reads the version, health and pace, which seldom change.
+        self._stamps = Stamps(path.with_name(f"{path.name}-stamps"))
+        self._remembered = lru_cache(maxsize=128)(self._look_up)
 
     def get(self, key: str) -> bytes | None:
-        return self._read("SELECT value FROM state WHERE key = ? AND expires > ?", key)
+        value, expires = self._remembered(key, self._stamps.of(key))
+        return value if expires > time.time() else None
 
     def get_many(self, *keys: str) -> list[bytes]:
-        sql = f"SELECT value FROM state WHERE expires > ? AND key IN ({','.join('?' * len(keys))})"
-        return [value for (value,) in self._run(sql, time.time(), *keys).rows]
+        return [value for value in map(self.get, keys) if value is not None]
 
     def set(self, key: str, value: bytes, ttl: float) -> None:
-        self._run("REPLACE INTO state VALUES (?, ?, ?)", key, value, time.time() + ttl)
+        self._write("REPLACE INTO state VALUES (?, ?, ?)", key, value, time.time() + ttl)
 
     def swap(self, key: str, old: bytes | None, new: bytes, ttl: float) -> bool:
         now = time.time()
@@ -59,12 +57,12 @@ class SQLiteStore(Store):
                 "INSERT INTO state VALUES (?1, ?2, ?3)"
                 " ON CONFLICT (key) DO UPDATE SET value = ?2, expires = ?3 WHERE expires <= ?4"
             )
-            return self._run(sql, key, new, now + ttl, now).changed
+            return self._write(sql, key, new, now + ttl, now)
         sql = "UPDATE state SET value = ?2, expires = ?3 WHERE key = ?1 AND expires > ?4 AND value = ?5"
-        return self._run(sql, key, new, now + ttl, now, old).changed
+        return self._write(sql, key, new, now + ttl, now, old)
 
     def delete(self, key: str) -> None:
-        self._run("DELETE FROM state WHERE key = ?", key)
+        self._write("DELETE FROM state WHERE key = ?", key)
 
     def increment(self, key: str, amount: int, ttl: float) -> tuple[int, float]:
         now = time.time()
@@ -78,11 +76,12 @@ class SQLiteStore(Store):
             amount,
             now + ttl,
             now,
-        ).rows
+        )
         return count, expires - now
 
     def cached(self, key: str) -> bytes | None:
-        return self._read("SELECT value FROM replies WHERE key = ? AND expires > ?", key)
+        rows = self._run("SELECT value FROM replies WHERE key = ? AND expires > ?", key, time.time())
+        return rows[0][0] if rows else None
 
     def cache(self, key: str, value: bytes, ttl: float) -> None:
         sql = "REPLACE INTO replies VALUES ((SELECT coalesce(max(id), 0) FROM replies) + ?, ?, ?, ?)"
@@ -96,6 +95,7 @@ class SQLiteStore(Store):
             if self._connection:
                 self._connection.close()
             self._connection = None
+        self._remembered.cache_clear()
 
     def _sweep(self) -> None:
         now = time.time()
@@ -105,16 +105,23 @@ class SQLiteStore(Store):
             self._next_sweep = now + _SWEEP_SECONDS
             self._run(_DROP_EXPIRED_REPLIES, now)
             self._run("DELETE FROM state WHERE expires <= ?", now)
+            self._remembered.cache_clear()  # A writer may have been killed before it could stamp.
 
-    def _read(self, sql: str, key: str) -> bytes | None:
-        with self._lock:
-            rows = (self._connection or self._connect()).execute(sql, (key, time.time())).fetchall()
-        return rows[0][0] if rows else None
+    def _look_up(self, key: str, stamp: int) -> tuple[bytes | None, float]:
+        """The stamp is read before the row, so a row read during a write is filed under the old stamp."""
+        rows = self._run("SELECT value, expires FROM state WHERE key = ?", key)
+        return rows[0] if rows else (None, 0)
 
-    def _run(self, sql: str, *parameters: object) -> _Outcome:
+    def _write(self, sql: str, key: str, *parameters: object) -> bool:
+        """Whether it changed a row."""
         with self._lock:
-            cursor = (self._connection or self._connect()).execute(sql, parameters)
-            return _Outcome(cursor.fetchall(), cursor.rowcount > 0)
+            changed = (self._connection or self._connect()).execute(sql, (key, *parameters)).rowcount
+        self._stamps.renew(key)
+        return changed > 0
+
+    def _run(self, sql: str, *parameters: object) -> list[Any]:
+        with self._lock:
+            return (self._connection or self._connect()).execute(sql, parameters).fetchall()
 
     def _connect(self) -> sqlite3.Connection:
         path = private_file(self._path)

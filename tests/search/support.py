@@ -61,12 +61,9 @@ def wipe_shared_state():
             client.flushdb()
     else:
         store().version()  # Makes the file if it is not there yet.
-        wipe_state_file(settings.STATE_FILE)
-
-
-def wipe_state_file(path):
-    with closing(sqlite3.connect(path, timeout=30)) as connection:
-        connection.executescript("DELETE FROM state; DELETE FROM replies")
+        with closing(sqlite3.connect(settings.STATE_FILE, timeout=30)) as connection:
+            connection.executescript("DELETE FROM state; DELETE FROM replies")
+        store().close()  # Or it would remember what it has read.
 
 
 def at_once(count, work):

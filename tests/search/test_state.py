@@ -13,6 +13,7 @@ def test_keys_expire():
     store().set("key", b"value", 0.2)
     store().cache("reply", b"value", 0.2)
     store().increment("count", 5, 0.2)
+    store().get("key")  # What was read before expires too.
     time.sleep(0.3)
     assert (store().get("key"), store().cached("reply")) == (None, None)
     assert store().swap("key", None, b"new", 60)
@@ -29,6 +30,18 @@ def test_an_increment_does_not_put_off_the_expiry():
     store().increment("count", 1, 10)
     count, seconds_left = store().increment("count", 1, 1000)
     assert (count, seconds_left <= 10) == (2, True)
+
+
+def test_a_read_sees_at_once_what_another_worker_wrote():
+    other = store.__wrapped__()
+    assert store().get("key") is None
+    other.set("key", b"a", 60)
+    assert store().get("key") == b"a"
+    other.swap("key", b"a", b"b", 60)
+    assert store().get_many("key", "absent") == [b"b"]
+    other.delete("key")
+    assert store().get("key") is None
+    other.close()
 
 
 def test_processes_lose_no_increment():
