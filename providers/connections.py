@@ -1,6 +1,5 @@
 """Pooled connections that obey the deadline from the DNS look-up on."""
 
-import http.client
 import os
 import socket
 import ssl
@@ -9,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
+from urllib3.util import parse_url
 from urllib3.util.connection import allowed_gai_family, create_connection
 
 from providers.deadline import seconds_left
@@ -36,21 +36,33 @@ _resolver = ThreadPoolExecutor(max_workers=IDLE_CONNECTIONS_PER_HOST, thread_nam
 
 
 class _HTTPConnection(HTTPConnection):
-    response_class: Any
+    response_class = TunnelReply
 
     def connect(self) -> None:
         connecting.set(True)
-        self.response_class = TunnelReply
         super().connect()
         connecting.set(False)
+
+    def request(self, method: str, url: str, body: Any = None, headers: Any = None, **options: Any) -> None:
+        """The transport's requests are complete, so they leave as they are, in one packet."""
+        lines = [f"{method} {url} HTTP/1.1", *map(": ".join, headers.items())]
+        if not "".join(lines).isprintable():
+            raise ValueError("A header holds a line break or a control character.")
+        if self.sock is None:
+            self.connect()
+        else:
+            self.sock.settimeout(self.timeout)
+        self.sock.sendall("\r\n".join([*lines, "", ""]).encode("latin-1") + (body or b""))
 
     def getresponse(self) -> Any:
         if departed := on_departure.get():
             on_departure.set(None)
             departed()
-        self.response_class = VendorReply
-        reply: Any = http.client.HTTPConnection.getresponse(self)
-        return reply.for_urllib3()
+        reply = VendorReply()
+        response = reply.read(self.sock)
+        if not reply.keeps_connection:
+            self.close()
+        return response
 
     def _new_conn(self) -> socket.socket:
         try:
@@ -87,6 +99,17 @@ def _tls_context(bundle: str) -> ssl.SSLContext:
         raise ProviderError(Outcome.UNAVAILABLE, "this server's REQUESTS_CA_BUNDLE cannot be read.") from None
 
 
+class _BareResponse(Response):
+    """Without the cookie jar and the copy of the headers, which nothing here reads."""
+
+    def __init__(self, request: PreparedRequest, raw: Any) -> None:
+        self.request, self.raw, self.status_code, self.headers = request, raw, raw.status, raw.headers
+
+    def close(self) -> None:
+        self.raw.close()
+        self.raw.release_conn()
+
+
 class Origin(HTTPAdapter):
     """The connections to one scheme and host. With no session above it, it keeps no cookies and follows
     no redirects, and the environment's proxies and certificates are read once rather than on each call."""
@@ -99,6 +122,11 @@ class Origin(HTTPAdapter):
         self._secure = url.lower().startswith("https")
         self._pool: Any = None
         self._first_use = threading.Lock()
+
+    @cached_property
+    def host(self) -> str:
+        """For the Host header."""
+        return str(parse_url(self._url).netloc)
 
     def build_connection_pool_key_attributes(
         self, request: PreparedRequest, verify: Any, cert: Any = None
@@ -126,11 +154,7 @@ class Origin(HTTPAdapter):
         return str(request.url).removeprefix(self._url) or "/"
 
     def build_response(self, req: PreparedRequest, resp: Any) -> Response:
-        """Without the cookie parsing and the copy of the headers, which nothing here reads."""
-        response = Response()
-        response.request, response.raw = req, resp
-        response.status_code, response.headers = resp.status, resp.headers
-        return response
+        return _BareResponse(req, resp)
 
 
 @lru_cache(maxsize=256)

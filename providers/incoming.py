@@ -1,8 +1,9 @@
-"""Replies as they come off a socket, each read under the deadline. `http.client` creates these."""
+"""Replies as they come off a socket, each read under the deadline."""
 
 import http.client
 import io
 import socket
+from types import SimpleNamespace
 from typing import Any
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
@@ -14,6 +15,7 @@ from providers.errors import Outcome, ProviderError
 MAX_REPLY_BYTES = 16 * 2**20
 _READ_BYTES = 2**16
 _MOST_HEADER_BYTES = 2**18
+_READ_TO_ITS_END: Any = SimpleNamespace(isclosed=lambda: True, close=lambda: None)
 
 
 def check_size(body: bytes | bytearray) -> None:
@@ -24,30 +26,12 @@ def check_size(body: bytes | bytearray) -> None:
 class VendorReply:
     """Parsed by llhttp. The standard library reads headers as e-mail, at a tenth of a search's CPU."""
 
-    def __init__(self, sock: socket.socket, method: str) -> None:
-        self.will_close = True
-        self._socket = sock
+    def __init__(self) -> None:
+        self.keeps_connection = False
         self._status = 0
         self._headers = HTTPHeaderDict()
         self._body = bytearray()
         self._is_complete = False
-
-    def for_urllib3(self) -> HTTPResponse:
-        """Which decompresses the body, and gives the connection back to its pool."""
-        body, self._body = io.BytesIO(self._body), bytearray()
-        original: Any = self
-        return HTTPResponse(
-            body,
-            self._headers,
-            self._status,
-            preload_content=False,
-            original_response=original,
-            enforce_content_length=False,
-        )
-
-    # What http.client and urllib3 call
-
-    def begin(self) -> None:
         self._parser = HttpResponseParser(self)
         # What http.client lets pass. They are dangerous only to a proxy, which passes the bytes on.
         self._parser.set_dangerous_leniencies(
@@ -56,20 +40,25 @@ class VendorReply:
             lenient_optional_cr_before_lf=True,
             lenient_spaces_after_chunk_size=True,
         )
+
+    def read(self, sock: socket.socket) -> HTTPResponse:
+        """All of it, as the response with which urllib3 decompresses and pools the connection again."""
         try:
-            self._read()
+            self._receive(sock)
         except (HttpParserError, HttpParserUpgrade):
-            self.will_close = True
+            self.keeps_connection = False
             if not self._is_complete:
                 raise http.client.HTTPException("The reply is not HTTP.") from None
         finally:
             del self._parser  # It holds this object, so both would wait for the garbage collector.
-
-    def isclosed(self) -> bool:
-        return True
-
-    def close(self) -> None:
-        """`begin` has read it all."""
+        return HTTPResponse(
+            io.BytesIO(self._body),
+            self._headers,
+            self._status,
+            preload_content=False,
+            original_response=_READ_TO_ITS_END,
+            enforce_content_length=False,
+        )
 
     # What the parser calls
 
@@ -84,7 +73,7 @@ class VendorReply:
 
     def on_headers_complete(self) -> None:
         if (status := self._parser.get_status_code()) >= 200:
-            self._status, self.will_close = status, not self._parser.should_keep_alive()
+            self._status, self.keeps_connection = status, self._parser.should_keep_alive()
 
     def on_body(self, part: bytes) -> None:
         self._body += part
@@ -92,11 +81,11 @@ class VendorReply:
     def on_message_complete(self) -> None:
         self._is_complete = bool(self._status)
 
-    def _read(self) -> None:
+    def _receive(self, sock: socket.socket) -> None:
         received = 0
         while not self._is_complete:
-            self._socket.settimeout(seconds_left())
-            data = self._socket.recv(_READ_BYTES)
+            sock.settimeout(seconds_left())
+            data = sock.recv(_READ_BYTES)
             if not data:
                 if self._status and self._ends_with_its_connection():
                     return

@@ -91,7 +91,7 @@ def send(request: Request, timeout: float) -> Response:
         raise ProviderError(Outcome.TIMEOUT) from None
     connections.connecting.set(False)
     try:
-        with origin.send(_prepare(request), timeout=left, proxies=origin.proxies) as reply:
+        with origin.send(_prepare(request, origin.host), timeout=left, proxies=origin.proxies) as reply:
             body = reply.raw.read(MAX_REPLY_BYTES + 1, decode_content=True)
     except _FAILURES as error:
         # From None: the exception's own text holds the URL, and with it perhaps a key and the query.
@@ -115,10 +115,10 @@ def redact(text: str, secrets: Sequence[str]) -> str:
     return text
 
 
-def _prepare(request: Request) -> requests.PreparedRequest:
+def _prepare(request: Request, host: str) -> requests.PreparedRequest:
     prepared = requests.PreparedRequest()
     prepared.method, prepared.url = "GET", request.url
-    prepared.headers = CaseInsensitiveDict({**_HEADERS, **request.headers})
+    prepared.headers = CaseInsensitiveDict({"Host": host, **_HEADERS, **request.headers})
     fields = request.json
     if request.params:
         query = _query_string(request.params)

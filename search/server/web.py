@@ -11,6 +11,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.cache import close_caches
+from django.core.handlers.base import reset_urlconf
 from django.core.management import CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.core.signals import request_finished, request_started
@@ -70,6 +71,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             request_started.disconnect(reset_queries)
         # Connections are closed as each request ends, so none is left to grow old before the next.
         request_started.disconnect(close_old_connections)
+        request_finished.disconnect(reset_urlconf)  # The next request sets it anew.
         return get_internal_wsgi_application()
 
     def _prepare_for_workers(self) -> None:

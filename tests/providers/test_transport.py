@@ -175,6 +175,26 @@ def test_a_broken_reply_fails_without_waiting_for_the_deadline(serve, reply):
     assert failure(serve(raw(reply)).url) == (Outcome.UNAVAILABLE, True)
 
 
+@pytest.mark.parametrize("proxied", [False, True])
+def test_a_request_names_its_host_and_escapes_its_path(serve, monkeypatch, proxied):
+    server = serve()
+    if proxied:
+        monkeypatch.setenv("HTTP_PROXY", server.url)
+    url = "http://bücher.invalid:81" if proxied else server.url
+    send(Request(f"{url}/a b\r\né", json={"q": "é"}), PATIENCE)
+    [(path, headers, _)] = server.seen
+    assert path == ("http://xn--bcher-kva.invalid:81/a%20b%C3%A9" if proxied else "/a%20b%0D%0A%C3%A9")
+    assert headers.get_all("Host") == ["xn--bcher-kva.invalid:81" if proxied else url.removeprefix("http://")]
+
+
+@pytest.mark.parametrize("headers", [{"X-Zone": "a\r\nX-Admin: 1"}, {"X-Zone": "a\nb"}, {"X\r\nY": "a"}])
+def test_a_header_cannot_add_another(serve, headers):
+    server = serve()
+    with pytest.raises(ValueError, match="line break"):
+        send(Request(server.url, headers), PATIENCE)
+    assert not server.seen
+
+
 def test_a_redirect_is_not_followed(serve):
     elsewhere = serve()
     server = serve(lambda handler: handler.reply(status=307, headers={"Location": elsewhere.url}))
