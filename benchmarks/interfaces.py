@@ -76,7 +76,7 @@ def providers(folder, sim):
     with contenders.searchyard(folder / "ours", sim, PROVIDERS) as ours:
         for provider in PROVIDERS:
             sim.reset()
-            # Brave's headers would pace these at 50 a second, which takes time but no CPU.
+            # Brave's headers pace these at 50 a second, so each finds the processor's caches cold.
             small = _cpu(ours, "/api/search", lambda q, p=provider: {"query": q, "provider": p}, 400)
             sim.set_results(LONG_ROWS)
             large = _cpu(

@@ -13,7 +13,7 @@ from providers.deadline import seconds_left
 from providers.errors import Outcome, ProviderError
 
 MAX_REPLY_BYTES = 16 * 2**20
-_READ_BYTES = 2**16
+_READ_BYTES = 2**14  # One TLS record. Each waiting search holds a buffer of this size.
 _MOST_HEADER_BYTES = 2**18
 _READ_TO_ITS_END: Any = SimpleNamespace(isclosed=lambda: True, close=lambda: None)
 
