@@ -1,6 +1,7 @@
 """Spaces the calls on one credential evenly, across all workers."""
 
 import time
+from threading import Event
 
 import msgspec
 from msgspec.structs import replace
@@ -56,11 +57,13 @@ class Slot(msgspec.Struct, frozen=True):
                 return
 
 
-def wait_for_slot(source: Resolved, seconds_left: float, *, background: bool) -> Slot | None:
+def wait_for_slot(
+    source: Resolved, seconds_left: float, *, background: bool, called_off: Event | None
+) -> Slot | None:
     """Sleep until this call's turn, or raise RateLimited if the call could then not end in time."""
     deadline = time.time() + seconds_left
     lead = _BACKGROUND_LEAD if background else _LEAD
-    while True:
+    while not (called_off and called_off.is_set()):
         stored, pace = _read(source)
         now = time.time()
         at = max(now, pace.next_slot, pace.held_until)
@@ -77,6 +80,7 @@ def wait_for_slot(source: Resolved, seconds_left: float, *, background: bool) ->
             continue
         if came_at := _sleep_until(source, at, latest, pace.slip) if at > now else now:
             return Slot(source, came_at, length) if length else None
+    return None
 
 
 def _sleep_until(source: Resolved, at: float, latest: float, slip: float) -> float | None:

@@ -111,7 +111,9 @@ class Turn:
         reservation = budgets.reserve(errand.payer, source.key_source, bound)
         ledger.release_connection()
         try:
-            slot = pacing.wait_for_slot(source, self._window(), background=errand.background)
+            slot = pacing.wait_for_slot(
+                source, self._window(), background=errand.background, called_off=errand.called_off
+            )
             allowed = min(self._window(), self.provider.settings["timeoutSeconds"])
         except (RateLimited, Skip):
             budgets.cancel(reservation)
