@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,6 @@ class SQLiteStore(Store):
         self._next_sweep = 0.0
         self._cached_since_sweep = 0
         # Every search reads the version, health and pace, which seldom change.
-        self._stamps = Stamps(path.with_name(f"{path.name}-stamps"))
         self._remembered = lru_cache(maxsize=128)(self._look_up)
 
     def get(self, key: str) -> bytes | None:
@@ -95,7 +94,12 @@ class SQLiteStore(Store):
             if self._connection:
                 self._connection.close()
             self._connection = None
+        vars(self).pop("_stamps", None)
         self._remembered.cache_clear()
+
+    @cached_property
+    def _stamps(self) -> Stamps:
+        return Stamps(self._path.with_name(f"{self._path.name}-stamps"))
 
     def _sweep(self) -> None:
         now = time.time()
