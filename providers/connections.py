@@ -50,9 +50,11 @@ class _HTTPConnection(HTTPConnection):
             raise ValueError("A header holds a line break or a control character.")
         if self.sock is None:
             self.connect()
-        else:
-            self.sock.settimeout(self.timeout)
-        self.sock.sendall("\r\n".join([*lines, "", ""]).encode("latin-1") + (body or b""))
+        try:
+            self.sock.settimeout(seconds_left())
+            self.sock.sendall("\r\n".join([*lines, "", ""]).encode("latin-1") + (body or b""))
+        except TimeoutError:  # urllib3 would report a broken connection.
+            raise ProviderError(Outcome.TIMEOUT) from None
 
     def getresponse(self) -> Any:
         if departed := on_departure.get():

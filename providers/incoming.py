@@ -20,7 +20,11 @@ _READ_TO_ITS_END: Any = SimpleNamespace(isclosed=lambda: True, close=lambda: Non
 
 def check_size(body: bytes | bytearray) -> None:
     if len(body) > MAX_REPLY_BYTES:
-        raise ProviderError(Outcome.BAD_REPLY, f"it is over {MAX_REPLY_BYTES >> 20} MB.", maybe_billed=True)
+        raise _bad_reply(f"it is over {MAX_REPLY_BYTES >> 20} MB.")
+
+
+def _bad_reply(detail: str) -> ProviderError:
+    return ProviderError(Outcome.BAD_REPLY, detail, maybe_billed=True)
 
 
 class VendorReply:
@@ -33,10 +37,9 @@ class VendorReply:
         self._body = bytearray()
         self._is_complete = False
         self._parser = HttpResponseParser(self)
-        # What http.client lets pass. They are dangerous only to a proxy, which passes the bytes on.
+        # Common slips. They are dangerous only to a proxy, which passes the bytes on.
         self._parser.set_dangerous_leniencies(
             lenient_headers=True,
-            lenient_chunked_length=True,
             lenient_optional_cr_before_lf=True,
             lenient_spaces_after_chunk_size=True,
         )
@@ -48,7 +51,7 @@ class VendorReply:
         except (HttpParserError, HttpParserUpgrade):
             self.keeps_connection = False
             if not self._is_complete:
-                raise http.client.HTTPException("The reply is not HTTP.") from None
+                raise _bad_reply("it is not valid HTTP.") from None
         finally:
             del self._parser  # It holds this object, so both would wait for the garbage collector.
         return HTTPResponse(
@@ -95,7 +98,7 @@ class VendorReply:
             received += len(data)
             # Chunks' sizes and trailers have the same allowance, and as much again as the body.
             if received > _MOST_HEADER_BYTES + 2 * len(self._body):
-                raise http.client.LineTooLong("headers")
+                raise _bad_reply(f"its headers are over {_MOST_HEADER_BYTES >> 10} KB.")
 
     def _ends_with_its_connection(self) -> bool:
         is_chunked = self._headers.get("Transfer-Encoding", "").lower().endswith("chunked")

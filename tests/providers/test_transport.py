@@ -133,9 +133,6 @@ CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n"
     [
         pytest.param(OK + CHUNKED + b"2\r\nti\r\n3;x=y\r\ndes\r\n0\r\nLink: trailer\r\n\r\n", 1, id="chunks"),
         pytest.param(OK + CHUNKED + b"5 \r\ntides\r\n0\r\n\r\n", 1, id="space after a chunk's size"),
-        pytest.param(
-            OK + b"Content-Length: 9\r\n" + CHUNKED + b"5\r\ntides\r\n0\r\n\r\n", 1, id="both framings"
-        ),
         pytest.param(b"HTTP/1.1 103 Early Hints\r\nLink: hint\r\n\r\n" + OK + SIZED, 1, id="interim reply"),
         pytest.param(b"HTTP/1.1 200\r\n" + SIZED, 1, id="no reason"),
         pytest.param((OK + SIZED).replace(b"\r", b""), 1, id="bare line feeds"),
@@ -166,13 +163,17 @@ def test_a_reply_may_end_with_its_connection(serve, trusted, secure):
         pytest.param(b"SSH-2.0-OpenSSH\r\n", id="not HTTP"),
         pytest.param(b"HTTP/1.1 101 Switching\r\nConnection: upgrade\r\nUpgrade: h2c\r\n\r\n", id="upgrade"),
         pytest.param(OK + CHUNKED + b"nonsense\r\n", id="bad chunk"),
+        pytest.param(
+            OK + b"Content-Length: 9\r\n" + CHUNKED + b"5\r\ntides\r\n0\r\n\r\n", id="both framings"
+        ),
+        pytest.param(OK + b"Transfer-Encoding: identity\r\n" + SIZED, id="a coding and a length"),
         pytest.param(OK + b"X-Long: " + b"x" * 2**20, id="endless header"),
         pytest.param(OK + b"X: x\r\n" * 2**17, id="endless headers"),
         pytest.param(OK + CHUNKED + b"0\r\nX-Long: " + b"x" * 2**20, id="endless trailer"),
     ],
 )
 def test_a_broken_reply_fails_without_waiting_for_the_deadline(serve, reply):
-    assert failure(serve(raw(reply)).url) == (Outcome.UNAVAILABLE, True)
+    assert failure(serve(raw(reply)).url) == (Outcome.BAD_REPLY, True)
 
 
 @pytest.mark.parametrize("proxied", [False, True])
@@ -219,6 +220,12 @@ def test_a_bundle_that_cannot_be_read_is_named(serve, trusted):
     with pytest.raises(ProviderError, match="REQUESTS_CA_BUNDLE") as raised:
         get(server.url)
     assert not raised.value.maybe_billed
+
+
+def test_a_request_that_nobody_reads_meets_the_deadline_unbilled():
+    with socket.create_server(("127.0.0.1", 0)) as deaf, pytest.raises(ProviderError) as raised:
+        send(Request(f"http://127.0.0.1:{deaf.getsockname()[1]}/", json={"q": "x" * 2**25}), 0.5)
+    assert (raised.value.outcome, raised.value.maybe_billed) == (Outcome.TIMEOUT, False)
 
 
 def test_a_handshake_that_stalls_meets_the_deadline_unbilled():
