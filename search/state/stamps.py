@@ -1,7 +1,7 @@
 """Tells the processes of one machine that a key has been written, for the price of reading memory."""
 
 import mmap
-import random
+import time
 from pathlib import Path
 from zlib import crc32
 
@@ -24,5 +24,5 @@ class Stamps:
         return self._slots[crc32(key.encode()) % _SLOTS]
 
     def renew(self, key: str) -> None:
-        # Random, because adding one would need a lock.
-        self._slots[crc32(key.encode()) % _SLOTS] = random.getrandbits(64)
+        # The time, because adding one would need a lock.
+        self._slots[crc32(key.encode()) % _SLOTS] = time.monotonic_ns()
