@@ -15,7 +15,14 @@ from django.urls import URLResolver, get_resolver
 from rest_framework_simplejwt.tokens import AccessToken, RefreshToken
 
 from benchmarks.seed import seed
-from search.models import ApiKey, Budget, UsageRecord, UserProviderConfig, WorkProviderConfig
+from search.models import (
+    AdminProviderConfig,
+    ApiKey,
+    Budget,
+    UsageRecord,
+    UserProviderConfig,
+    WorkProviderConfig,
+)
 from tests.search.support import Api
 
 # The API key is the manager's. The others are signed in, by cookie and by token alike.
@@ -181,6 +188,9 @@ ADMIN_SITE = [
     Row("GET", "admin/search/adminproviderconfig/", ADMIN),
     Row("GET", "admin/search/adminproviderconfig/<provider>/change/", ADMIN),
     Row("POST", "admin/search/adminproviderconfig/<provider>/change/", ADMIN, 302, {"blocked": "on"}),
+    Row("GET", "admin/search/adminproviderconfig/<uninstalled>/change/", ADMIN),
+    Row("GET", "admin/search/adminproviderconfig/<uninstalled>/delete/", ADMIN),
+    Row("POST", "admin/search/adminproviderconfig/<uninstalled>/delete/", ADMIN, 302, {"post": "yes"}),
     Row("GET", "admin/search/policy/", ADMIN),
     Row("POST", "admin/search/policy/", ADMIN, 302, {"blockedDomains": "example.com"}),
     *(Row(method, "admin/auth/user/<other>/password/", ADMIN) for method in ("GET", "POST")),
@@ -247,6 +257,7 @@ def names(people, user, teammate, work, environment):
         "record": UsageRecord.objects.get().pk,
         "refresh": RefreshToken.for_user(user),
         "run": work.runs.create(starter=user, max_queries=1, max_pages=1).pk,
+        "uninstalled": AdminProviderConfig.objects.create(provider="gone").pk,
         "user_override": UserProviderConfig.objects.get().pk,
         "work": work.pk,
         "work_override": WorkProviderConfig.objects.create(work=work, provider="exa").pk,
