@@ -23,9 +23,12 @@ class Errand:
         self.deadline = deadline  # On the clock of time.monotonic()
         self.chose_deadline = chose_deadline
         self.background = background
-        self.called_off = called_off
+        self._called_off = called_off
         self._micros = 0
         self._lock = threading.Lock()
+
+    def is_called_off(self) -> bool:
+        return self._called_off is not None and self._called_off.is_set()
 
     def charge(self, micros: int) -> None:
         with self._lock:

@@ -1,7 +1,7 @@
 """Spaces the calls on one credential evenly, across all workers."""
 
 import time
-from threading import Event
+from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
@@ -58,12 +58,12 @@ class Slot(msgspec.Struct, frozen=True):
 
 
 def wait_for_slot(
-    source: Resolved, seconds_left: float, *, background: bool, called_off: Event | None
+    source: Resolved, seconds_left: float, *, background: bool, is_called_off: Callable[[], bool]
 ) -> Slot | None:
     """Sleep until this call's turn, or raise RateLimited if the call could then not end in time."""
     deadline = time.time() + seconds_left
     lead = _BACKGROUND_LEAD if background else _LEAD
-    while not (called_off and called_off.is_set()):
+    while not is_called_off():
         stored, pace = _read(source)
         now = time.time()
         at = max(now, pace.next_slot, pace.held_until)

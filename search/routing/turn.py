@@ -112,7 +112,7 @@ class Turn:
         ledger.release_connection()
         try:
             slot = pacing.wait_for_slot(
-                source, self._window(), background=errand.background, called_off=errand.called_off
+                source, self._window(), background=errand.background, is_called_off=errand.is_called_off
             )
             allowed = min(self._window(), self.provider.settings["timeoutSeconds"])
         except (RateLimited, Skip):
@@ -138,7 +138,7 @@ class Turn:
         window = self._deadline - time.monotonic()
         if self.abandoned:
             raise Skip("Another provider answered first.")
-        if self.errand.called_off and self.errand.called_off.is_set():
+        if self.errand.is_called_off():
             raise Skip("The request was called off.")
         if window <= _SHORTEST_CALL:
             raise Skip(f"The deadline left no time to call {self.provider.name}.")
