@@ -28,7 +28,7 @@ def _bad_reply(detail: str) -> ProviderError:
 
 
 class VendorReply:
-    """Parsed by llhttp. The standard library reads headers as e-mail, at a tenth of a search's CPU."""
+    """Parsed by llhttp. The standard library reads headers as e-mail, which is slow."""
 
     def __init__(self) -> None:
         self.keeps_connection = False
